@@ -1,0 +1,52 @@
+// Compiler attributes and the few basic types that every layer shares.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__ && !defined(WEFT_ALLOW_FAST_MATH)
+#error \
+    "weft needs IEEE arithmetic: drop -ffast-math/-ffinite-math-only, or define WEFT_ALLOW_FAST_MATH"
+#endif
+
+#ifdef __CUDACC__
+#define WEFT_HOST_DEVICE __host__ __device__
+#else
+#define WEFT_HOST_DEVICE
+#endif
+
+// Forced inlining without optimisation only makes debug builds slow to compile and deep in stack.
+#ifdef __OPTIMIZE__
+#define WEFT_HOST_INLINE inline __attribute__((always_inline))
+#else
+#define WEFT_HOST_INLINE inline
+#endif
+
+/// Marks code that is part of a kernel's loop, on the CPU and on the GPU.
+#define WEFT_INLINE WEFT_HOST_DEVICE WEFT_HOST_INLINE
+
+namespace weft {
+
+/// The type of every extent, index and stride.
+using index_t = std::int64_t;
+
+namespace detail {
+
+/// The most axes that a shape can have.
+inline constexpr int max_rank = 8;
+
+/// One number for each axis of a loop or an array; entries past its rank are unused.
+using PerAxis = std::array<index_t, max_rank>;
+
+/// The size and alignment of a cache line in bytes, and so the alignment of every buffer.
+inline constexpr index_t cache_line = 64;
+
+/// `a / b` rounded up, for `a >= 0` and `b > 0`.
+constexpr index_t ceil_div(index_t a, index_t b) { return a / b + (a % b != 0 ? 1 : 0); }
+
+/// The smallest multiple of `b` that is at least `a`.
+constexpr index_t round_up(index_t a, index_t b) { return ceil_div(a, b) * b; }
+
+}  // namespace detail
+}  // namespace weft

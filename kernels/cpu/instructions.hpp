@@ -1,0 +1,169 @@
+// The vector instructions that the compilers' vector extensions have no operator for, or that
+// g++ does not find by itself. Each is one overload per register type; a target without an overload
+// gets the general form in `PortableRegister`.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include <weft/kernels/config.hpp>
+
+#if defined(__AVX__) || defined(__SSE4_1__)
+#include <immintrin.h>
+#elif defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+namespace weft::detail {
+
+/// The width of the vector registers in use, in bytes.
+#ifdef __AVX2__
+inline constexpr int register_bytes = 32;
+#else
+inline constexpr int register_bytes = 16;
+#endif
+
+/// The name of the instruction set in use, as `explain` prints it.
+#if defined(__AVX2__)
+inline constexpr const char* instruction_set = "AVX2";
+#elif defined(__SSE4_1__)
+inline constexpr const char* instruction_set = "SSE4";
+#elif defined(__SSE2__)
+inline constexpr const char* instruction_set = "SSE2";
+#else
+inline constexpr const char* instruction_set = "128-bit vectors";
+#endif
+
+template <class T, int Width>
+struct VectorOf {
+  // An alias template would drop the attribute.
+  typedef T type __attribute__((vector_size(sizeof(T) * Width)));  // NOLINT(modernize-use-using)
+};
+
+/// The compiler's vector of `Width` values of `T`.
+template <class T, int Width>
+using vector_t = typename VectorOf<T, Width>::type;
+
+/// The lanes at `Index...` of `a` followed by `b`.
+template <int... Index, class Vector>
+WEFT_HOST_INLINE auto pick_lanes(Vector a, Vector b) {
+#ifdef __CUDACC__
+  // nvcc cannot expand a parameter pack inside the builtin.
+  constexpr int width = sizeof(a) / sizeof(a[0]);
+  using Result = vector_t<std::remove_reference_t<decltype(a[0])>, sizeof...(Index)>;
+  return Result{(Index < width ? a : b)[Index % width]...};
+#else
+  return __builtin_shufflevector(a, b, Index...);
+#endif
+}
+
+/// The ways to round to an integer, numbered as x86 numbers them.
+enum class Rounding : std::uint8_t { nearest = 0, down = 1, up = 2, toward_zero = 3 };
+
+namespace isa {
+
+/// Selects an overload by the lane type of its result.
+template <class T>
+struct To {};
+
+// Declared so that asking for an instruction is well-formed on every target.
+struct Absent;
+void sqrt(Absent*);
+void fma(Absent*);
+void smaller(Absent*);
+void larger(Absent*);
+void any(Absent*);
+void stream(Absent*);
+void widen(Absent*);
+template <Rounding>
+void round(Absent*);
+
+// NOLINTBEGIN(portability-simd-intrinsics): this file is where they are kept.
+#ifdef __SSE2__
+using f32x4 = vector_t<float, 4>;
+using f64x2 = vector_t<double, 2>;
+using i8x16 = vector_t<std::int8_t, 16>;
+
+WEFT_HOST_INLINE f32x4 sqrt(f32x4 x) { return _mm_sqrt_ps(x); }
+WEFT_HOST_INLINE f64x2 sqrt(f64x2 x) { return _mm_sqrt_pd(x); }
+WEFT_HOST_INLINE f32x4 smaller(f32x4 a, f32x4 b) { return _mm_min_ps(a, b); }
+WEFT_HOST_INLINE f64x2 smaller(f64x2 a, f64x2 b) { return _mm_min_pd(a, b); }
+WEFT_HOST_INLINE f32x4 larger(f32x4 a, f32x4 b) { return _mm_max_ps(a, b); }
+WEFT_HOST_INLINE f64x2 larger(f64x2 a, f64x2 b) { return _mm_max_pd(a, b); }
+WEFT_HOST_INLINE bool any(i8x16 m) { return _mm_movemask_epi8(__m128i(m)) != 0; }
+WEFT_HOST_INLINE void stream(void* to, i8x16 x) {
+  _mm_stream_si128(static_cast<__m128i*>(to), __m128i(x));
+}
+#endif
+
+#ifdef __SSE4_1__
+template <Rounding How>
+WEFT_HOST_INLINE f32x4 round(f32x4 x) {
+  return _mm_round_ps(x, static_cast<int>(How) | _MM_FROUND_NO_EXC);
+}
+template <Rounding How>
+WEFT_HOST_INLINE f64x2 round(f64x2 x) {
+  return _mm_round_pd(x, static_cast<int>(How) | _MM_FROUND_NO_EXC);
+}
+#endif
+
+#ifdef __FMA__
+WEFT_HOST_INLINE f32x4 fma(f32x4 a, f32x4 b, f32x4 c) { return _mm_fmadd_ps(a, b, c); }
+WEFT_HOST_INLINE f64x2 fma(f64x2 a, f64x2 b, f64x2 c) { return _mm_fmadd_pd(a, b, c); }
+#endif
+
+#ifdef __AVX2__
+using f32x8 = vector_t<float, 8>;
+using f64x4 = vector_t<double, 4>;
+using i8x32 = vector_t<std::int8_t, 32>;
+
+WEFT_HOST_INLINE f32x8 sqrt(f32x8 x) { return _mm256_sqrt_ps(x); }
+WEFT_HOST_INLINE f64x4 sqrt(f64x4 x) { return _mm256_sqrt_pd(x); }
+WEFT_HOST_INLINE f32x8 smaller(f32x8 a, f32x8 b) { return _mm256_min_ps(a, b); }
+WEFT_HOST_INLINE f64x4 smaller(f64x4 a, f64x4 b) { return _mm256_min_pd(a, b); }
+WEFT_HOST_INLINE f32x8 larger(f32x8 a, f32x8 b) { return _mm256_max_ps(a, b); }
+WEFT_HOST_INLINE f64x4 larger(f64x4 a, f64x4 b) { return _mm256_max_pd(a, b); }
+WEFT_HOST_INLINE bool any(i8x32 m) { return _mm256_movemask_epi8(__m256i(m)) != 0; }
+WEFT_HOST_INLINE void stream(void* to, i8x32 x) {
+  _mm256_stream_si256(static_cast<__m256i*>(to), __m256i(x));
+}
+
+template <Rounding How>
+WEFT_HOST_INLINE f32x8 round(f32x8 x) {
+  return _mm256_round_ps(x, static_cast<int>(How) | _MM_FROUND_NO_EXC);
+}
+template <Rounding How>
+WEFT_HOST_INLINE f64x4 round(f64x4 x) {
+  return _mm256_round_pd(x, static_cast<int>(How) | _MM_FROUND_NO_EXC);
+}
+
+WEFT_HOST_INLINE auto widen(To<std::int16_t>, i8x16 x) { return _mm256_cvtepi8_epi16(__m128i(x)); }
+WEFT_HOST_INLINE auto widen(To<std::uint16_t>, vector_t<std::uint8_t, 16> x) {
+  return _mm256_cvtepu8_epi16(__m128i(x));
+}
+WEFT_HOST_INLINE auto widen(To<std::int32_t>, vector_t<std::int16_t, 8> x) {
+  return _mm256_cvtepi16_epi32(__m128i(x));
+}
+WEFT_HOST_INLINE auto widen(To<std::uint32_t>, vector_t<std::uint16_t, 8> x) {
+  return _mm256_cvtepu16_epi32(__m128i(x));
+}
+WEFT_HOST_INLINE auto widen(To<std::int64_t>, vector_t<std::int32_t, 4> x) {
+  return _mm256_cvtepi32_epi64(__m128i(x));
+}
+WEFT_HOST_INLINE auto widen(To<std::uint64_t>, vector_t<std::uint32_t, 4> x) {
+  return _mm256_cvtepu32_epi64(__m128i(x));
+}
+WEFT_HOST_INLINE auto widen(To<double>, vector_t<std::int32_t, 4> x) {
+  return _mm256_cvtepi32_pd(__m128i(x));
+}
+WEFT_HOST_INLINE auto widen(To<double>, f32x4 x) { return _mm256_cvtps_pd(x); }
+
+#ifdef __FMA__
+WEFT_HOST_INLINE f32x8 fma(f32x8 a, f32x8 b, f32x8 c) { return _mm256_fmadd_ps(a, b, c); }
+WEFT_HOST_INLINE f64x4 fma(f64x4 a, f64x4 b, f64x4 c) { return _mm256_fmadd_pd(a, b, c); }
+#endif
+#endif
+// NOLINTEND(portability-simd-intrinsics)
+
+}  // namespace isa
+}  // namespace weft::detail

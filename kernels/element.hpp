@@ -1,0 +1,67 @@
+// The element types, and the fixed-width types that kernels compute them in.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+#include <weft/kernels/config.hpp>
+
+namespace weft {
+
+/// A type that a tensor can hold: `bool`, an 8- to 64-bit integer, `float` or `double`.
+template <class T>
+concept element = std::same_as<T, std::remove_cv_t<T>> &&
+    ((std::integral<T> && sizeof(T) <= 8) || std::same_as<T, float> || std::same_as<T, double>);
+
+namespace detail {
+
+/// An integer type other than `bool`.
+template <class T>
+concept integer = std::integral<T> && !std::same_as<T, bool>;
+
+/// The signed integer of `Bytes` bytes.
+template <std::size_t Bytes>
+using signed_t = std::conditional_t<
+    Bytes == 1, std::int8_t,
+    std::conditional_t<Bytes == 2, std::int16_t,
+                       std::conditional_t<Bytes == 4, std::int32_t, std::int64_t>>>;
+
+/// The unsigned integer of `Bytes` bytes.
+template <std::size_t Bytes>
+using unsigned_t = std::make_unsigned_t<signed_t<Bytes>>;
+
+/// The integer of `Bytes` bytes that has a sign if `T` has one.
+template <class T, std::size_t Bytes>
+using resized_t = std::conditional_t<std::is_signed_v<T>, signed_t<Bytes>, unsigned_t<Bytes>>;
+
+/// The one spelling of `T` that kernels are built for: `long long` and `long` share their code.
+template <class T>
+using canonical_t = std::conditional_t<integer<T>, resized_t<T, sizeof(T)>,
+                                       std::conditional_t<std::same_as<T, long double>, double, T>>;
+
+/// An element type as a value, for code that is compiled once for all of them.
+struct ElementType {
+  /// The families, under NumPy's letters for them.
+  enum class Kind : char { boolean = 'b', signed_int = 'i', unsigned_int = 'u', floating = 'f' };
+
+  Kind kind = Kind::boolean;
+  std::uint8_t bytes = 1;
+
+  friend constexpr bool operator==(ElementType, ElementType) = default;
+
+  /// The name that messages use: `bool`, `uint8`, `float32` and so on.
+  [[nodiscard]] const char* name() const;
+};
+
+/// The description of `T`.
+template <element T>
+inline constexpr ElementType element_type_of{std::same_as<T, bool>    ? ElementType::Kind::boolean
+                                             : std::floating_point<T> ? ElementType::Kind::floating
+                                             : std::is_signed_v<T>
+                                                 ? ElementType::Kind::signed_int
+                                                 : ElementType::Kind::unsigned_int,
+                                             sizeof(T)};
+
+}  // namespace detail
+}  // namespace weft

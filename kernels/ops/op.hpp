@@ -1,0 +1,35 @@
+// What the engine needs to know of an operation. An operation is a functor on packs that derives
+// from one of these bases and has a `name`.
+#pragma once
+
+#include <cstdint>
+
+#include <weft/kernels/convert.hpp>
+
+namespace weft::detail {
+
+/// A cheap operation is fused into its consumer's loop. A costly one gets a loop of its own, which
+/// is hoisted when its result is broadcast.
+enum class Cost : std::uint8_t { low, high };
+
+/// The lanes that an operation is given, once its operands have been promoted to one type.
+enum class Domain : std::uint8_t {
+  numbers,     ///< Integers or floats; all-bool operands are refused.
+  values,      ///< Integers or floats; bool is computed as 0 or 1, and is bool again afterwards.
+  floats,      ///< Floats; integers and bool are converted.
+  integers,    ///< Integers only.
+  bits,        ///< Integers or masks.
+  truths,      ///< Masks; any other value is true unless it is zero.
+  comparison,  ///< As `values`, but integers that have no common type compare by value.
+};
+
+template <Domain D, Cost C = Cost::low>
+struct Op {
+  static constexpr Domain domain = D;
+  static constexpr Cost cost = C;
+};
+
+template <Cost C>
+using FloatingOp = Op<Domain::floats, C>;
+
+}  // namespace weft::detail

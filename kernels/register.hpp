@@ -1,0 +1,53 @@
+// Chooses the registers that packs are made of.
+#pragma once
+
+#include <concepts>
+
+#include <weft/kernels/cpu/portable_register.hpp>
+#include <weft/kernels/scalar_register.hpp>
+
+// Vc stops at AVX2 and nvcc cannot parse it. Each choice has a namespace of its own, so that files
+// which choose differently link together.
+#if defined(WEFT_USE_VC) && defined(__SSE2__) && !defined(__CUDACC__)
+#include <weft/kernels/cpu/vc_register.hpp>
+#define WEFT_PACK_NAMESPACE vc_pack
+
+namespace weft::detail::inline vc_pack {
+inline constexpr const char* pack_name = "Vc";
+template <std::floating_point T, int Width>
+using FloatRegister = VcRegister<T, Width>;
+}  // namespace weft::detail::inline vc_pack
+#else
+#define WEFT_PACK_NAMESPACE portable_pack
+
+namespace weft::detail::inline portable_pack {
+inline constexpr const char* pack_name = "portable";
+template <std::floating_point T, int Width>
+using FloatRegister = PortableRegister<T, Width>;
+}  // namespace weft::detail::inline portable_pack
+#endif
+
+namespace weft::detail::inline WEFT_PACK_NAMESPACE {
+
+// Vc has no 8-bit or 64-bit integers, so all integer lanes are portable ones.
+template <element T, int Width>
+struct RegisterFor {
+  using type = PortableRegister<T, Width>;
+};
+
+template <element T, int Width>
+requires(std::floating_point<T>&& Width * sizeof(T) >= 16) struct RegisterFor<T, Width> {
+  using type = FloatRegister<T, Width>;
+};
+
+template <element T>
+struct RegisterFor<T, 1> {
+  using type = ScalarRegister<T>;
+};
+
+/// How many of `N` lanes of `T` one register holds.
+template <element T, int N>
+inline constexpr int register_lanes =
+    N* int{sizeof(T)} < register_bytes ? N : register_bytes / int{sizeof(T)};
+
+}  // namespace weft::detail::inline WEFT_PACK_NAMESPACE
