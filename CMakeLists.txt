@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+project(weft VERSION 0.1.0 DESCRIPTION "Fused tensor expressions for C++20" LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/top_level.cmake)
+endif()
+
+include(cmake/library.cmake)
+include(cmake/install.cmake)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(test)
+  endif()
+  if(BUILD_TESTING OR WEFT_BUILD_EXAMPLES)
+    add_subdirectory(examples)
+  endif()
+  if(WEFT_BUILD_BENCHMARKS)
+    add_subdirectory(bench)
+  endif()
+endif()

@@ -1,0 +1,20 @@
+# One test for each file of test/compile_fail. They use the portable pack, which parses fastest.
+
+get_target_property(boost_include_dirs Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
+list(REMOVE_ITEM boost_include_dirs ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+set(include_flags ${weft_include_dirs} ${boost_include_dirs})
+list(TRANSFORM include_flags PREPEND -I)
+
+set(harness "${PYTHON_WITH_NUMPY}" "${PROJECT_SOURCE_DIR}/tools/compile_fail.py"
+  --header "${CMAKE_CURRENT_BINARY_DIR}/compile_fail/precompiled.hpp")
+set(compiler "${CMAKE_CXX_COMPILER}" -std=c++20 ${include_flags})
+
+add_test(NAME compile_fail_header COMMAND ${harness} -- ${compiler})
+set_tests_properties(compile_fail_header PROPERTIES FIXTURES_SETUP header LABELS compile_fail)
+
+file(GLOB case_files CONFIGURE_DEPENDS compile_fail/*.cpp)
+foreach(file IN LISTS case_files)
+  cmake_path(GET file STEM name)
+  add_test(NAME compile_fail/${name} COMMAND ${harness} --cases "${file}" -- ${compiler})
+  set_tests_properties(compile_fail/${name} PROPERTIES FIXTURES_REQUIRED header LABELS compile_fail)
+endforeach()

@@ -1,0 +1,58 @@
+# Tests are found by their place in this folder, so adding one needs no change here.
+
+find_package(doctest CONFIG)
+if(NOT doctest_FOUND)
+  message(FATAL_ERROR "The tests need doctest. Run ./dev test, which installs what they need, or "
+                      "pass -DBUILD_TESTING=OFF to build the library alone.")
+endif()
+
+function(weft_has_numpy result python)
+  execute_process(COMMAND "${python}" -c "import numpy" RESULT_VARIABLE status
+                  OUTPUT_QUIET ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(PYTHON_WITH_NUMPY python3 VALIDATOR weft_has_numpy REQUIRED)
+
+add_library(weft_test_main OBJECT main.cpp)
+target_compile_features(weft_test_main PRIVATE cxx_std_20)
+target_link_libraries(weft_test_main PUBLIC doctest::doctest)
+
+# What every suite is built with. OpenMP is here for the tests that open a region of their own.
+add_library(weft_test_settings INTERFACE)
+target_include_directories(weft_test_settings INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_definitions(weft_test_settings INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_link_libraries(weft_test_settings INTERFACE
+  weft::weft doctest::doctest OpenMP::OpenMP_CXX Threads::Threads)
+
+# The precompiled header, and the support code that is not a template.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(weft_test_support STATIC "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp" ${support_sources})
+target_link_libraries(weft_test_support PUBLIC weft_test_settings)
+target_precompile_headers(weft_test_support PRIVATE <weft/weft.hpp> <doctest/doctest.h>)
+
+# Builds the sources that follow `name` into weft_test_<name>, which is run as the test `name`.
+function(weft_add_suite name)
+  add_executable(weft_test_${name} ${ARGN})
+  target_link_libraries(weft_test_${name} PRIVATE weft_test_main weft_test_support)
+  target_precompile_headers(weft_test_${name} REUSE_FROM weft_test_support)
+  add_test(NAME ${name} COMMAND weft_test_${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "WEFT_TEST_PYTHON=${PYTHON_WITH_NUMPY}")
+endfunction()
+
+# One suite for each folder, and one for each file that lies directly here.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+list(FILTER sources EXCLUDE REGEX "^(main\\.cpp$|(compile_fail|cuda|package|support)/)")
+list(TRANSFORM sources REPLACE "(/.*|\\.cpp)$" "" OUTPUT_VARIABLE suites)
+list(REMOVE_DUPLICATES suites)
+foreach(suite IN LISTS suites)
+  set(suite_sources ${sources})
+  list(FILTER suite_sources INCLUDE REGEX "^${suite}(/|\\.cpp$)")
+  weft_add_suite(${suite} ${suite_sources})
+endforeach()
+
+foreach(part IN ITEMS compile_fail cuda headers ulp)
+  include("${PROJECT_SOURCE_DIR}/cmake/test_${part}.cmake")
+endforeach()
