@@ -1,0 +1,57 @@
+// The logistic function and its relatives.
+#pragma once
+
+#include <numbers>
+
+#include <weft/kernels/math/exp.hpp>
+
+namespace weft::detail::math {
+
+/// 1 / (1 + e^-x). Both sides of the fraction are scaled by 2^-64, so that e^-x stays finite for as
+/// long as the result is a subnormal.
+template <float_lanes V>
+WEFT_INLINE V sigmoid(V x) {
+  // At the upper end the scaled power of two is exactly infinity.
+  const V a = confine(-x, V(-40), constant<V>(133, 754));
+  const auto n = NormalExponent<V, -64>::of_exp(a);
+  const V one(0x1p-64);
+  return one / mul_add(reduced_exp(minus_ln2_times(a, n.value())), power_of_two(n), one);
+}
+
+/// x (1 + tanh(u)) / 2, where u = sqrt(2 / pi) (x + 0.044715 x^3). As x / (1 + e^(-2 u)) it takes
+/// fewer operations, and does not cancel for negative x.
+template <float_lanes V>
+WEFT_INLINE V gelu(V x) {
+  using std::numbers::inv_sqrtpi, std::numbers::log2e, std::numbers::sqrt2;
+  constexpr double linear = -2 * log2e * sqrt2 * inv_sqrtpi;
+  // Here the power of two is exactly infinity, so everything below gives -0.
+  x = larger(constant<V>(-10.06F, -21.16), x);
+  const V power = larger(V(-64), x * mul_add(x * x, V(0.044715 * linear), V(linear)));
+  const auto n = NormalExponent<V>::nearest(power);
+  const V r = power - n.value();
+  return x / mul_add(mul_add(short_exp2_series(r), r, V(1)), power_of_two(n), V(1));
+}
+
+/// log(1 + e^-|x|), by the identity of `log_excess`: the argument needs no reduction.
+template <float_lanes V>
+WEFT_INLINE V softplus_excess(V x) {
+  const V e = math::exp(-magnitude(x));
+  const V s = e / (V(2) + e);
+  const V z = s * s;
+  return mul_add(s, mul_add(z, wide_log_series(z), -e), e);
+}
+
+/// log(1 + e^x).
+template <float_lanes V>
+WEFT_INLINE V softplus(V x) {
+  return larger(x, V(0)) + softplus_excess(x);
+}
+
+/// log(e^x + e^y).
+template <float_lanes V>
+WEFT_INLINE V logaddexp(V x, V y) {
+  // Equal infinities have no difference to take.
+  return larger(x, y) + softplus_excess(zero_unless(x != y, x - y));
+}
+
+}  // namespace weft::detail::math

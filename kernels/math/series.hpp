@@ -1,0 +1,204 @@
+// Minimax polynomials. Each function is the P of the identity above it.
+// Written by tools/coefficients/generate.py: edit that, not this.
+#pragma once
+
+#include <weft/kernels/math/format.hpp>
+#include <weft/kernels/math/polynomial.hpp>
+
+namespace weft::detail::math {
+
+/// e^x = 1 + x + x^2 P(x), for |x| <= ln(2) / 2.
+template <float_lanes V>
+WEFT_INLINE V exp_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-28.0.
+    return horner(x, 0x1.fffffcp-2F, 0x1.555492p-3F, 0x1.5558f2p-5F, 0x1.1239fep-7F,
+                  0x1.6a2404p-10F);
+  } else {
+    // Relative error 2^-56.4.
+    return horner(x, 0x1.000000000000ap-1, 0x1.55555555554fap-3, 0x1.555555555085fp-5,
+                  0x1.1111111127c77p-7, 0x1.6c16c1843108ep-10, 0x1.a01a012a34c6fp-13,
+                  0x1.a01999f865de3p-16, 0x1.71df25803510fp-19, 0x1.28ad862b3cfe7p-22,
+                  0x1.ad7f58ea26f5ap-26);
+  }
+}
+
+/// e^x - 1 = x + x^2 P(x), for |x| <= ln(2) / 2.
+template <float_lanes V>
+WEFT_INLINE V expm1_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-25.8.
+    return horner(x, 0x1.fffffep-2F, 0x1.5554bp-3F, 0x1.555674p-5F, 0x1.12279p-7F, 0x1.6bebfcp-10F);
+  } else {
+    // Relative error 2^-60.0.
+    return horner(x, 0x1p-1, 0x1.5555555555559p-3, 0x1.555555555553fp-5, 0x1.111111110f6dp-7,
+                  0x1.6c16c16c1f0d6p-10, 0x1.a01a01afd85d5p-13, 0x1.a01a017bafac5p-16,
+                  0x1.71ddf8723696fp-19, 0x1.27e5365110454p-22, 0x1.af5e8ccea83bp-26,
+                  0x1.1ee86039de0a6p-29);
+  }
+}
+
+/// 2^x = 1 + x P(x), for |x| <= 1/2.
+template <float_lanes V>
+WEFT_INLINE V exp2_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-25.9.
+    return horner(x, 0x1.62e43p-1F, 0x1.ebfbdcp-3F, 0x1.c6aee8p-5F, 0x1.3b2d4cp-7F, 0x1.5f3e52p-10F,
+                  0x1.41fbccp-13F);
+  } else {
+    // Relative error 2^-55.0.
+    return horner(x, 0x1.62e42fefa39efp-1, 0x1.ebfbdff82c5a4p-3, 0x1.c6b08d7049fe8p-5,
+                  0x1.3b2ab6fba011ap-7, 0x1.5d87fe78cd6a6p-10, 0x1.4309130ed8a73p-13,
+                  0x1.ffcbfba98cb72p-17, 0x1.62bfc79da796bp-20, 0x1.b5267cc922583p-24,
+                  0x1.e61b4efc31946p-28, 0x1.e79bd6541c971p-32);
+  }
+}
+
+/// As `exp2_series` with a term less, for a result that damps its error.
+template <float_lanes V>
+WEFT_INLINE V short_exp2_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-23.1.
+    return horner(x, 0x1.62e42ap-1F, 0x1.ebf9bcp-3F, 0x1.c6b752p-5F, 0x1.3cea86p-7F,
+                  0x1.5bba1cp-10F);
+  } else {
+    // Relative error 2^-52.0.
+    return horner(x, 0x1.62e42fefa3a12p-1, 0x1.ebfbdff82c431p-3, 0x1.c6b08d703e17dp-5,
+                  0x1.3b2ab6fbd6d8fp-7, 0x1.5d87fe9b8eeadp-10, 0x1.4309126bee581p-13,
+                  0x1.ffcb58ca2137ap-17, 0x1.62c147c4d9f15p-20, 0x1.b671b31a37108p-24,
+                  0x1.e3a8dc9641177p-28);
+  }
+}
+
+/// 2 atanh(s) = 2 s + s^3 P(s^2), for |s| <= 3 - sqrt(8).
+template <float_lanes V>
+WEFT_INLINE V log_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-30.1.
+    return horner(x, 0x1.55557ap-1F, 0x1.995eb6p-2F, 0x1.31e35ap-2F);
+  } else {
+    // Relative error 2^-58.9.
+    return horner(x, 0x1.5555555555592p-1, 0x1.999999997fd6dp-2, 0x1.24924941f5932p-2,
+                  0x1.c71c520587001p-3, 0x1.74663fbdf5c9ep-3, 0x1.39a1a404a5879p-3,
+                  0x1.2f0653b37ce3bp-3);
+  }
+}
+
+/// As `log_series`, for |s| <= 1/3.
+template <float_lanes V>
+WEFT_INLINE V wide_log_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-27.6.
+    return horner(x, 0x1.5555p-1F, 0x1.99d27cp-2F, 0x1.1eb612p-2F, 0x1.1ef86cp-2F);
+  } else {
+    // Relative error 2^-58.0.
+    return horner(x, 0x1.5555555555535p-1, 0x1.99999999a083fp-2, 0x1.2492492085791p-2,
+                  0x1.c71c741f8cebdp-3, 0x1.745cb39b3d621p-3, 0x1.3b1de328bb05cp-3,
+                  0x1.1067685ae08c5p-3, 0x1.efdd870122063p-4, 0x1.559c3feb46daap-4,
+                  0x1.5c8a6534f501ap-3);
+  }
+}
+
+/// 2 atanh(s) = 2 s + 2 s^3 / 3 + s^5 P(s^2), for |s| <= 3 - sqrt(8).
+template <double_lanes V>
+WEFT_INLINE V precise_log_series(V x) {
+  // Relative error 2^-66.3.
+  return horner(x, 0x1.9999999999996p-2, 0x1.2492492493036p-2, 0x1.c71c71c58041cp-3,
+                0x1.745d18326542dp-3, 0x1.3b1362b121208p-3, 0x1.1120b65d5fdccp-3,
+                0x1.de335312b40e4p-4, 0x1.eb121690b1857p-4);
+}
+
+/// sin(r) = r + r^3 P(r^2), for |r| <= pi / 4.
+template <float_lanes V>
+WEFT_INLINE V sin_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-27.6.
+    return horner(x, -0x1.555544p-3F, 0x1.1106b8p-7F, -0x1.99171ap-13F);
+  } else {
+    // Relative error 2^-56.6.
+    return horner(x, -0x1.5555555555546p-3, 0x1.111111110f464p-7, -0x1.a01a019b8d819p-13,
+                  0x1.71de35041ca2bp-19, -0x1.ae5e0afa5629dp-26, 0x1.5d785ba659fc5p-33);
+  }
+}
+
+/// cos(r) = 1 - r^2 / 2 + r^4 P(r^2), for |r| <= pi / 4.
+template <float_lanes V>
+WEFT_INLINE V cos_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-29.9.
+    return horner(x, 0x1.55554ap-5F, -0x1.6c0ba6p-10F, 0x1.99c2aep-16F);
+  } else {
+    // Relative error 2^-61.6.
+    return horner(x, 0x1.5555555555549p-5, -0x1.6c16c16c14baap-10, 0x1.a01a019c21438p-16,
+                  -0x1.27e4f7a24704p-22, 0x1.1ee9a5db761adp-29, -0x1.8f8a85bed9081p-37);
+  }
+}
+
+/// asin(s) = s + s^3 P(s^2), for |s| <= 1/2.
+template <float_lanes V>
+WEFT_INLINE V asin_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-27.3.
+    return horner(x, 0x1.5555cap-3F, 0x1.33014ep-4F, 0x1.748c5cp-5F, 0x1.8ba2a6p-6F,
+                  0x1.59da84p-5F);
+  } else {
+    // Relative error 2^-55.8.
+    return horner(x, 0x1.5555555555387p-3, 0x1.333333336f8c9p-4, 0x1.6db6db41d1c6dp-5,
+                  0x1.f1c72c6ddc68bp-6, 0x1.6e89ef6e9bdf6p-6, 0x1.1c6c2850874d6p-6,
+                  0x1.c6f873e56f05fp-7, 0x1.8ee4df736c84bp-7, 0x1.aab1f78065efp-8,
+                  0x1.40b2ec1e66f8bp-6, -0x1.0af64c931e7fcp-6, 0x1.05cecdc60cff8p-5);
+  }
+}
+
+/// atan(t) = t + t^3 P(t^2), for |t| <= 9/16.
+template <float_lanes V>
+WEFT_INLINE V atan_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-27.5.
+    return horner(x, -0x1.555548p-2F, 0x1.999274p-3F, -0x1.23f902p-3F, 0x1.bb1896p-4F,
+                  -0x1.350fa2p-4F, 0x1.0ddce6p-5F);
+  } else {
+    // Relative error 2^-56.1.
+    return horner(x, -0x1.555555555552p-2, 0x1.9999999992e9p-3, -0x1.249249223ddfp-3,
+                  0x1.c71c70f57cf9ep-4, -0x1.745d017b79013p-4, 0x1.3b123b10ee98bp-4,
+                  -0x1.110002a1fe259p-4, 0x1.e0cac4429a604p-5, -0x1.a8cbbb45d2c2dp-5,
+                  0x1.6b753f793338fp-5, -0x1.145e203b8b719p-5, 0x1.3bf7f5290cd4cp-6,
+                  -0x1.8042d64322281p-8);
+  }
+}
+
+/// erf(a) = a + a P(a^2), for |a| <= 1.
+template <float_lanes V>
+WEFT_INLINE V erf_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-27.8.
+    return horner(x, 0x1.06eba8p-3F, -0x1.81273ep-2F, 0x1.ce2cf8p-4F, -0x1.b7f90cp-6F,
+                  0x1.5405bp-8F, -0x1.a3f6fap-11F, 0x1.496a28p-14F);
+  } else {
+    // Relative error 2^-54.6.
+    return horner(x, 0x1.06eba8214db68p-3, -0x1.812746b0379bdp-2, 0x1.ce2f21a040d15p-4,
+                  -0x1.b82ce311fa928p-6, 0x1.565bccf92b0c6p-8, -0x1.c02db03dd2e37p-11,
+                  0x1.f9a2baa8ae20cp-14, -0x1.f4ca4d6b652fap-17, 0x1.b97fd3bbbb2ecp-20,
+                  -0x1.5c072663115fap-23, 0x1.d71b0c3c1d9p-27, -0x1.abae42f0b2a13p-31);
+  }
+}
+
+/// erf(1 + x) = 1 - e^P(x), for x from 0 to 3 in float and to 5 in double.
+template <float_lanes V>
+WEFT_INLINE V log_erfc_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-26.9.
+    return horner(x, -0x1.d97fcp+0F, -0x1.51c9aap+1F, -0x1.afad34p-1F, -0x1.53f93ep-5F,
+                  0x1.441acp-7F, -0x1.deb754p-10F, 0x1.852c6cp-13F);
+  } else {
+    // Relative error 2^-55.3.
+    return horner(x, -0x1.d97fbf27aa2a1p+0, -0x1.51c9b0006c206p+1, -0x1.afabc11a2c122p-1,
+                  -0x1.5477f098434ecp-5, 0x1.48c9d33ff2d1p-7, -0x1.033f539a9ae29p-9,
+                  0x1.f1ae9b0aa099dp-13, 0x1.b953f35270815p-16, -0x1.c89e43e91b8p-16,
+                  0x1.455bf4ad8e86ep-17, -0x1.21a37381c30bep-19, 0x1.e248cf28a17fp-23,
+                  0x1.9457b3a5ec449p-25, -0x1.f2ed83fb077f8p-26, 0x1.f672abae5f7cep-28,
+                  -0x1.2db7c510e1d99p-30, 0x1.a2e3acba2b1ep-34, -0x1.03cc1120ee95p-38);
+  }
+}
+
+}  // namespace weft::detail::math
