@@ -22,7 +22,10 @@ target_link_libraries(weft_test_main PUBLIC doctest::doctest)
 # What every suite is built with. OpenMP is here for the tests that open a region of their own.
 add_library(weft_test_settings INTERFACE)
 target_include_directories(weft_test_settings INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_compile_definitions(weft_test_settings INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_definitions(weft_test_settings INTERFACE
+  DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+  WEFT_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
+  WEFT_TEST_PYTHON="${PYTHON_WITH_NUMPY}")
 target_link_libraries(weft_test_settings INTERFACE
   weft::weft doctest::doctest OpenMP::OpenMP_CXX Threads::Threads)
 
@@ -39,7 +42,6 @@ function(weft_add_suite name)
   target_link_libraries(weft_test_${name} PRIVATE weft_test_main weft_test_support)
   target_precompile_headers(weft_test_${name} REUSE_FROM weft_test_support)
   add_test(NAME ${name} COMMAND weft_test_${name})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "WEFT_TEST_PYTHON=${PYTHON_WITH_NUMPY}")
 endfunction()
 
 # One suite for each folder, and one for each file that lies directly here.

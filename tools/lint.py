@@ -1,0 +1,105 @@
+"""Runs every format check and linter, on the given files or on all that git does not ignore.
+
+`./dev lint` installs the tools and configures build/lint before it starts this.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build" / "lint"
+PYTHON_TOOLS = Path(sys.executable).parent
+CLANG_TIDY = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
+# For the files that no target of the build compiles.
+FLAGS = ["-std=c++20", "-march=native", "-Iinclude", f"-I{BUILD / 'include'}", "-Itest"]
+SCRIPTS = {Path("dev"), Path(".ci/run")}
+
+
+@dataclass(frozen=True)
+class Job:
+    """One run of one tool."""
+
+    name: str
+    command: Sequence[str | Path]
+
+    def run(self) -> bool:
+        """Prints the time taken and any complaints, and returns whether there were none."""
+        start = time.monotonic()
+        result = subprocess.run(self.command, cwd=ROOT, capture_output=True, text=True, check=False)
+        passed = result.returncode == 0
+        heading = f"{'ok' if passed else 'FAILED':6} {time.monotonic() - start:4.0f} s  {self.name}"
+        print(heading if passed else f"{heading}\n{result.stdout}{result.stderr}", flush=True)
+        return passed
+
+
+def project_files() -> list[Path]:
+    """The files that git tracks or would, relative to the root."""
+    command = ["git", "ls-files", "--cached", "--others", "--exclude-standard"]
+    names = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
+    return [Path(name) for name in names if (ROOT / name).is_file()]
+
+
+def with_suffix(files: list[Path], *suffixes: str) -> list[Path]:
+    """Those of `files` that end in one of `suffixes`."""
+    return [file for file in files if file.suffix in suffixes]
+
+
+def quick_jobs(files: list[Path]) -> list[Job]:
+    """The tools that take all of their files in one run."""
+    cpp = with_suffix(files, ".cpp", ".hpp", ".cu", ".cuh")
+    python = with_suffix(files, ".py")
+    typed = [file for file in python if file.parts[0] != "test"]
+    shell = [file for file in files if file.suffix == ".sh" or file in SCRIPTS]
+    tools: list[tuple[str, list[str | Path], list[Path]]] = [
+        ("clang-format", ["clang-format-19", "--dry-run", "--Werror"], cpp),
+        ("ruff check", [PYTHON_TOOLS / "ruff", "check"], python),
+        ("ruff format", [PYTHON_TOOLS / "ruff", "format", "--diff"], python),
+        ("mypy", [PYTHON_TOOLS / "mypy"], typed),
+        ("shellcheck", ["shellcheck", "--external-sources"], shell),
+    ]
+    return [Job(name, [*command, *inputs]) for name, command, inputs in tools if inputs]
+
+
+def source_jobs(files: list[Path]) -> list[Job]:
+    """clang-tidy on each source file, and so on the headers as that file instantiates them."""
+    database = json.loads((BUILD / "compile_commands.json").read_text())
+    built = {Path(entry["file"]).resolve() for entry in database}
+    jobs = []
+    for file in with_suffix(files, ".cpp"):
+        how = ["-p", str(BUILD)] if ROOT / file in built else ["--", *FLAGS]
+        jobs.append(Job(f"clang-tidy {file}", [*CLANG_TIDY, file, *how]))
+    return jobs
+
+
+def header_jobs(files: list[Path]) -> list[Job]:
+    """clang-tidy on the library's headers together: the one run that pays for parsing Vc."""
+    layers = ("include", "engine", "kernels")
+    headers = [file for file in with_suffix(files, ".hpp") if file.parts[0] in layers]
+    if not headers:
+        return []
+    names = ["/".join(h.parts[2:] if h.parts[0] == "include" else h.parts) for h in headers]
+    source = BUILD / "all_headers.cpp"
+    source.write_text("".join(f"#include <weft/{name}>\n" for name in names))
+    return [Job("clang-tidy on the headers", [*CLANG_TIDY, source, "--", *FLAGS, "-DWEFT_USE_VC"])]
+
+
+def main() -> int:
+    """Runs the jobs on every core."""
+    files = [Path(name).resolve().relative_to(ROOT) for name in sys.argv[1:]] or project_files()
+    jobs = [*quick_jobs(files), *header_jobs(files), *source_jobs(files)]
+    workers = int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or os.cpu_count() or 1)
+    with ThreadPoolExecutor(workers) as pool:
+        failures = list(pool.map(Job.run, jobs)).count(False)
+    print(f"lint: {failures} of {len(jobs)} checks failed")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

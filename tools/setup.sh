@@ -1,0 +1,122 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# Finds and installs what the build needs. Sourced by ./dev and .ci/run, which set `root`.
+
+# Needs go by their Debian names on every system.
+library_packages=(g++ cmake ninja-build libboost-dev)
+[[ $(uname -m) == x86_64 ]] && library_packages+=(vc-dev)
+test_packages=("${library_packages[@]}" doctest-dev libmpfr-dev python3-numpy)
+bench_packages=("${library_packages[@]}" libbenchmark-dev libeigen3-dev libxtensor-dev libxsimd-dev)
+clang_packages=(clang-19 libomp-19-dev)
+lint_packages=("${clang_packages[@]}" clang-format-19 clang-tidy-19 git python3-venv shellcheck)
+
+say() { echo "dev: $*" >&2; }
+
+fail() {
+  say "$*"
+  exit 1
+}
+
+cores() { nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }
+
+has_command() { command -v "$1" >/dev/null; }
+
+# has_header HEADER [COMPILER]. Looks where the compiler does, and under CMAKE_PREFIX_PATH.
+has_header() {
+  local prefixes=${CMAKE_PREFIX_PATH:-}
+  printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" |
+    CPATH="${CPATH:-}:${prefixes//://include:}/include" "${2:-${CXX:-c++}}" -E -x c++ - &>/dev/null
+}
+
+# Prints the first python3 on the PATH that has all the modules in $1.
+python_with() {
+  local python
+  while read -r python; do
+    if "$python" -c "import $1" &>/dev/null; then
+      echo "$python"
+      return
+    fi
+  done < <(type -aP python3)
+  return 1
+}
+
+# Whether the machine has what a Debian package provides, however it got there.
+provided() {
+  case $1 in
+    g++) has_command "${CXX:-c++}" ;;
+    ninja-build) has_command ninja ;;
+    libboost-dev) has_header boost/hana.hpp ;;
+    vc-dev) has_header Vc/vector.h ;;
+    doctest-dev) has_header doctest/doctest.h ;;
+    libmpfr-dev) has_header mpfr.h ;;
+    libbenchmark-dev) has_header benchmark/benchmark.h ;;
+    libeigen3-dev) has_header eigen3/Eigen/Core ;;
+    libxtensor-dev) has_header xtensor/xtensor.hpp || has_header xtensor.hpp ;;
+    libxsimd-dev) has_header xsimd/xsimd.hpp ;;
+    libomp-19-dev) has_header omp.h clang++-19 ;;
+    python3-numpy) python_with numpy >/dev/null ;;
+    python3-venv) python_with ensurepip,venv >/dev/null ;;
+    *) has_command "$1" ;;
+  esac
+}
+
+apt_install() {
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
+  if [[ $EUID -ne 0 ]]; then
+    has_command sudo || fail "as root, run: apt-get update && apt-get install $*"
+    apt=(sudo "${apt[@]}")
+  fi
+  say "installing $*"
+  # One dead source fails the update, although the others may have all that is needed.
+  "${apt[@]}" update >&2 || say "apt-get update failed; trying the package lists as they are"
+  "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null || fail "could not install: $*"
+}
+
+# python_tools NAME PIP_ARGUMENTS... Keeps build/venv-NAME filled with those Python packages.
+python_tools() {
+  local venv=$root/build/venv-$1
+  shift
+  if [[ ! -x $venv/bin/pip ]]; then
+    say "installing Python packages into $venv: $*"
+    "$(python_with ensurepip,venv)" -m venv --clear "$venv"
+  fi
+  "$venv/bin/pip" install --quiet --disable-pip-version-check "$@" >&2
+}
+
+cmake_is_recent() {
+  [[ $(cmake --version) =~ ([0-9]+)\.([0-9]+) ]] &&
+    ((BASH_REMATCH[1] * 100 + BASH_REMATCH[2] >= 325))
+}
+
+# Ubuntu 22.04's CMake is too old, so there the build gets one of its own.
+require_recent_cmake() {
+  cmake_is_recent && return
+  has_command apt-get || fail "missing: CMake 3.25 or later"
+  provided python3-venv || apt_install python3-venv
+  python_tools cmake 'cmake>=3.25,<4'
+  PATH=$root/build/venv-cmake/bin:$PATH
+}
+
+# require PACKAGES... Installs those that are missing, or names them where there is no apt.
+require() {
+  local package missing=()
+  for package in "$@"; do
+    [[ " ${missing[*]-} " == *" $package "* ]] || provided "$package" || missing+=("$package")
+  done
+  if [[ -n ${missing[*]-} ]]; then
+    if has_command apt-get; then
+      apt_install "${missing[@]}"
+    elif [[ ${missing[*]} != vc-dev ]]; then # The portable pack stands in for Vc.
+      fail "missing, by their Debian names: ${missing[*]}"
+    fi
+  fi
+  require_recent_cmake
+}
+
+# Configures a preset, and reports on it the first time only.
+configure() {
+  if [[ -f $root/build/$1/build.ninja ]]; then
+    cmake -S "$root" --preset "$1" >/dev/null
+  else
+    cmake -S "$root" --preset "$1" >&2
+  fi
+}
