@@ -56,7 +56,6 @@ inline constexpr std::uint64_t quarter_pi_bits = 0xc90fdaa22168c235;
 
 /// Word `i` of 2 / pi in binary; word 0 is the integer part.
 WEFT_INLINE std::uint64_t two_over_pi_word(int i) {
-  // NOLINTNEXTLINE(modernize-avoid-c-arrays): std::array is not usable on the GPU.
   static constexpr std::uint64_t words[] = {
       0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041,
       0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e,

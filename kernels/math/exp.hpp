@@ -19,10 +19,11 @@ struct Exponent {
   /// The integer nearest to `x`.
   static WEFT_INLINE Exponent nearest(V x) { return {x + V(origin)}; }
 
+  /// The integer nearest to `x * factor`.
+  static WEFT_INLINE Exponent nearest(V x, V factor) { return {mul_add(x, factor, V(origin))}; }
+
   /// The n for which 2^n is nearest to e^x.
-  static WEFT_INLINE Exponent of_exp(V x) {
-    return {mul_add(x, V(std::numbers::log2e_v<lane_t<V>>), V(origin))};
-  }
+  static WEFT_INLINE Exponent of_exp(V x) { return nearest(x, V(std::numbers::log2e)); }
 
   [[nodiscard]] WEFT_INLINE V value() const { return shifted - V(origin); }
 };
@@ -73,11 +74,12 @@ WEFT_INLINE Extended<V> reduced_expm1(Extended<V> x, V n) {
   return {high, mul_add(r * r, expm1_series(r), low)};
 }
 
-/// `x` in the range of a `WideExponent` of e^x. At the lower end both factors of `scale` are zero,
-/// so that -inf costs no underflow, which some processors are slow at.
+/// `x` in the range of a `WideExponent` of e^x. Where e^x rounds to zero, it moves to where a
+/// factor of `scale` is zero: a product that underflows takes most processors far longer.
 template <float_lanes V>
 WEFT_INLINE V confine_for_exp(V x) {
-  return confine(x, constant<V>(-176, -1418), constant<V>(90, 711));
+  return select(x < constant<V>(-104, -746), constant<V>(-176, -1418),
+                smaller(constant<V>(90, 711), x));
 }
 
 /// e^x, for `x` in the range that `confine_for_exp` leaves.

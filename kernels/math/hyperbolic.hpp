@@ -28,16 +28,20 @@ WEFT_INLINE V cosh(V x) {
   return scale(e + one * one / e, n);
 }
 
-/// tanh(x) = m / (m + 2), where m = e^(2 |x|) - 1.
+/// tanh(x), by the addition formula on |x| = n ln(2) / 2 + r: the tanh of the first term is
+/// (2^n - 1) / (2^n + 1).
 template <float_lanes V>
 WEFT_INLINE V tanh(V x) {
-  const V a = smaller(V(40), magnitude(x + x));
-  const auto n = NormalExponent<V>::of_exp(a);
+  using std::numbers::ln2, std::numbers::log2e;
+  const V a = smaller(V(20), magnitude(x));
+  const auto n = NormalExponent<V>::nearest(a, V(2 * log2e));
   // One piece of ln(2) is enough: the result flattens faster than the error grows with n.
-  const V r = mul_add(n.value(), V(-std::numbers::ln2_v<lane_t<V>>), a);
-  const V power = power_of_two(n);
-  const V m = mul_add(mul_add(r * r, expm1_series(r), r), power, power - V(1));
-  return times_sign(m / (m + V(2)), x);
+  const V r = mul_add(n.value(), V(-ln2 / 2), a);
+  const V z = r * r;
+  const V t = mul_add(r * z, tanh_series(z), r);
+  const V less = power_of_two(n) - V(1);
+  const V more = power_of_two(n) + V(1);
+  return times_sign(mul_add(more, t, less) / mul_add(less, t, more), x);
 }
 
 }  // namespace weft::detail::math

@@ -50,7 +50,11 @@ struct BaseE {
   template <float_lanes V>
   static WEFT_INLINE V log(Factored<V> x) {
     using T = lane_t<V>;
-    return mul_add(x.k, V(ln2_0<T>), x.f + log_excess(x.f, x.k * V(ln2_1<T>)));
+    if constexpr (has_fma) {
+      return fma(x.k, V(std::numbers::ln2), log_excess(x.f, x.f));
+    } else {
+      return x.k * V(ln2_0<T>) + (x.f + log_excess(x.f, x.k * V(ln2_1<T>)));
+    }
   }
 };
 
@@ -90,6 +94,14 @@ WEFT_INLINE V with_log_edges(V x, V result) {
   return select(x > V(0), select(x < V(infinity<T>), result, x), not_positive);
 }
 
+/// Set only in lanes that are positive and normal. One comparison does: a step up in the exponent
+/// field carries infinity and NaN into the sign bit.
+template <float_lanes V>
+WEFT_INLINE auto is_ordinary_for_log(V x) {
+  using T = lane_t<V>;
+  return bits_as<T>(word_of(x) + word_of(V(smallest_normal<T>))) >= V(2 * smallest_normal<T>);
+}
+
 /// The logarithm of any `x`.
 template <class Base, float_lanes V>
 WEFT_OUT_OF_LINE V unusual_log(V x) {
@@ -99,8 +111,7 @@ WEFT_OUT_OF_LINE V unusual_log(V x) {
 /// The logarithm of `x` to `BaseE`, `Base2` or `Base10`.
 template <class Base = BaseE, float_lanes V>
 WEFT_INLINE V log(V x) {
-  using T = lane_t<V>;
-  if (!all_lanes((x >= V(smallest_normal<T>)) & (x < V(infinity<T>)))) [[unlikely]] {
+  if (!all_lanes(is_ordinary_for_log(x))) [[unlikely]] {
     return unusual_log<Base>(x);
   }
   return Base::log(factor_normal(x));

@@ -167,6 +167,19 @@ WEFT_INLINE V atan_series(V x) {
   }
 }
 
+/// tanh(r) = r + r^3 P(r^2), for |r| <= ln(2) / 4.
+template <float_lanes V>
+WEFT_INLINE V tanh_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-24.1.
+    return horner(x, -0x1.554ffp-2F, 0x1.0c81e4p-3F);
+  } else {
+    // Relative error 2^-57.6.
+    return horner(x, -0x1.55555555554bdp-2, 0x1.11111110e0c31p-3, -0x1.ba1ba11722214p-5,
+                  0x1.664eca04b3e88p-6, -0x1.223c7df148bbcp-7, 0x1.c38575267c96cp-9);
+  }
+}
+
 /// erf(a) = a + a P(a^2), for |a| <= 1.
 template <float_lanes V>
 WEFT_INLINE V erf_series(V x) {

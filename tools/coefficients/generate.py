@@ -8,9 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from mpmath import mp  # type: ignore[import-untyped]
-
 from minimax import Function, Real, fit, largest_error, sample
+from mpmath import mp
 
 mp.prec = 256
 
@@ -168,6 +167,14 @@ SERIES = [
         {FLOAT: 6, DOUBLE: 13},
     ),
     Series(
+        "tanh_series",
+        "tanh(r) = r + r^3 P(r^2), for |r| <= ln(2) / 4.",
+        odd_excess(mp.tanh),
+        lambda z: z,
+        lambda _: (mp.zero, (HALF_LN2 / 2) ** 2),
+        {FLOAT: 2, DOUBLE: 6},
+    ),
+    Series(
         "erf_series",
         "erf(a) = a + a P(a^2), for |a| <= 1.",
         lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1,
@@ -199,7 +206,9 @@ def series_function(series: Series) -> str:
     """Return the C++ function of one series."""
     body = horner_call(series, DOUBLE)
     if FLOAT in series.terms:
-        body = f"if constexpr (is_single<V>) {{\n{horner_call(series, FLOAT)}\n}} else {{\n{body}\n}}"
+        body = (
+            f"if constexpr (is_single<V>) {{\n{horner_call(series, FLOAT)}\n}} else {{\n{body}\n}}"
+        )
     concept = "float_lanes" if FLOAT in series.terms else "double_lanes"
     signature = f"template <{concept} V>\nWEFT_INLINE V {series.name}(V x)"
     return f"/// {series.meaning}\n{signature} {{\n{body}\n}}\n"
@@ -235,7 +244,6 @@ def two_over_pi_function() -> str:
     return (
         "/// Word `i` of 2 / pi in binary; word 0 is the integer part.\n"
         "WEFT_INLINE std::uint64_t two_over_pi_word(int i) {\n"
-        "// NOLINTNEXTLINE(modernize-avoid-c-arrays): std::array is not usable on the GPU.\n"
         f"static constexpr std::uint64_t words[] = {{{words}}};\nreturn words[i];\n}}\n"
     )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, TypeAlias
 
-from mpmath import mp  # type: ignore[import-untyped]
+from mpmath import mp
 
 Real: TypeAlias = Any  # An mpmath number; the package has no type stubs.
 Function: TypeAlias = Callable[[Real], Real]

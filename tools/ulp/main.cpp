@@ -33,12 +33,12 @@ struct Options {
   bool help = false;
 };
 
-std::size_t parse_count(std::string_view text) {
+std::size_t parse_count(const std::string& text) {
   std::size_t count = 0;
   const char* const last = text.data() + text.size();
   const auto [end, error] = std::from_chars(text.data(), last, count);
   if (error != std::errc{} || end != last) {
-    throw std::invalid_argument("--samples needs a count, not '" + std::string(text) + "'");
+    throw std::invalid_argument("--samples needs a count, not '" + text + "'");
   }
   return count;
 }

@@ -94,7 +94,7 @@ class Sampler {
     return static_cast<T>(count * std::numbers::pi_v<long double> / 2);
   }
 
-  std::mt19937_64 bits_{1};  // NOLINT(cert-msc32-c, cert-msc51-cpp): runs must repeat.
+  std::mt19937_64 bits_{1};
 };
 
 /// Every pair of special values, and then `count` random pairs.
