@@ -1,0 +1,138 @@
+// What the approximated functions must give exactly. weft_ulp checks how close the rest is.
+#include <cmath>
+#include <concepts>
+#include <initializer_list>
+#include <limits>
+#include <numbers>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <doctest/doctest.h>
+
+#include "support.hpp"
+
+namespace weft::ulp {
+namespace {
+
+constexpr double inf = std::numeric_limits<double>::infinity();
+constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+constexpr double pi = std::numbers::pi;
+
+template <std::floating_point T>
+void check_binary(std::string_view name, double x, double y, double expected) {
+  check_identical<T>(subject<T>(name), {{T(x)}, {T(y)}}, {T(expected)});
+}
+
+template <std::floating_point T>
+void check_unary(std::string_view name, double x, double expected) {
+  check_binary<T>(name, x, 0, expected);
+}
+
+TEST_CASE_TEMPLATE("math: zeros, infinities and NaN", T, float, double) {
+  struct Row {
+    std::string_view name;
+    double of_zero, of_minus_zero, of_inf, of_minus_inf;
+  };
+  for (const Row& row : std::initializer_list<Row>{
+           {"rsqrt", inf, -inf, 0, nan},
+           {"exp", 1, 1, inf, 0},
+           {"exp2", 1, 1, inf, 0},
+           {"expm1", 0, -0.0, inf, -1},
+           {"log", -inf, -inf, inf, nan},
+           {"log2", -inf, -inf, inf, nan},
+           {"log10", -inf, -inf, inf, nan},
+           {"log1p", 0, -0.0, inf, nan},
+           {"sin", 0, -0.0, nan, nan},
+           {"cos", 1, 1, nan, nan},
+           {"tan", 0, -0.0, nan, nan},
+           {"asin", 0, -0.0, nan, nan},
+           {"acos", pi / 2, pi / 2, nan, nan},
+           {"atan", 0, -0.0, pi / 2, -pi / 2},
+           {"sinh", 0, -0.0, inf, -inf},
+           {"cosh", 1, 1, inf, inf},
+           {"tanh", 0, -0.0, 1, -1},
+           {"erf", 0, -0.0, 1, -1},
+           {"sigmoid", 0.5, 0.5, 1, 0},
+           {"gelu", 0, -0.0, inf, -0.0},
+       }) {
+    check_unary<T>(row.name, 0, row.of_zero);
+    check_unary<T>(row.name, -0.0, row.of_minus_zero);
+    check_unary<T>(row.name, inf, row.of_inf);
+    check_unary<T>(row.name, -inf, row.of_minus_inf);
+    check_unary<T>(row.name, nan, nan);
+  }
+  check_unary<T>("softplus", inf, inf);
+  check_unary<T>("softplus", -inf, 0);
+  check_unary<T>("softplus", nan, nan);
+}
+
+TEST_CASE_TEMPLATE("math: the ends of a domain", T, float, double) {
+  for (const char* name : {"log", "log2", "log10", "acos"}) check_unary<T>(name, 1, 0);
+  check_unary<T>("log1p", -1, -inf);
+  check_unary<T>("log1p", -1.5, nan);
+  check_unary<T>("acos", -1, pi);
+  check_unary<T>("asin", -1, -pi / 2);
+  check_unary<T>("asin", 1.5, nan);
+}
+
+TEST_CASE_TEMPLATE("math: a subnormal passes through a function of slope 1", T, float, double) {
+  const double tiny = -3 * double{std::numeric_limits<T>::denorm_min()};
+  for (const char* name : {"expm1", "log1p", "sin", "tan", "asin", "atan", "sinh", "tanh"}) {
+    check_unary<T>(name, tiny, tiny);
+  }
+}
+
+TEST_CASE_TEMPLATE("math: whole powers and their logarithms are exact", T, float, double) {
+  using Limits = std::numeric_limits<T>;
+  for (int n = Limits::min_exponent - Limits::digits; n < Limits::max_exponent; ++n) {
+    check_unary<T>("exp2", n, std::ldexp(1.0, n));
+    check_unary<T>("log2", std::ldexp(1.0, n), n);
+    check_binary<T>("pow", 2, n, std::ldexp(1.0, n));
+  }
+  for (int base = 3; base < 100; ++base) {
+    double power = 1;
+    for (int n = 0; power < std::ldexp(1.0, Limits::digits); ++n, power *= base) {
+      check_binary<T>("pow", -base, n, n % 2 == 0 ? power : -power);
+      if (base == 10) check_unary<T>("log10", power, n);
+    }
+  }
+}
+
+TEST_CASE_TEMPLATE("math: pow, atan2 and hypot have the special cases of C", T, float, double) {
+  for (const double edge : {0.0, -0.0, inf, -inf, nan}) {
+    for (const double other : {0.0, -0.0, 0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, inf, -inf}) {
+      for (const auto& [x, y] : {std::pair(edge, other), std::pair(other, edge)}) {
+        check_binary<T>("pow", x, y, std::pow(x, y));
+        check_binary<T>("atan2", x, y, std::atan2(x, y));
+        check_binary<T>("hypot", x, y, std::hypot(x, y));
+      }
+    }
+  }
+  check_binary<T>("pow", -2, 0.5, nan);
+  check_binary<T>("pow", -2, 1e30, inf);
+}
+
+TEST_CASE_TEMPLATE("math: logaddexp and xlogy at their edges", T, float, double) {
+  check_binary<T>("logaddexp", -inf, -inf, -inf);
+  check_binary<T>("logaddexp", inf, inf, inf);
+  check_binary<T>("logaddexp", inf, -inf, inf);
+  check_binary<T>("logaddexp", -inf, 3, 3);
+  check_binary<T>("logaddexp", nan, inf, nan);
+  for (const double y : {0.0, 0.5, -1.0, inf}) check_binary<T>("xlogy", 0, y, 0);
+  check_binary<T>("xlogy", 0, nan, nan);
+  check_binary<T>("xlogy", 2, 0, -inf);
+}
+
+// A scalar takes a rare path only for itself, while in a pack one lane sends all the others there.
+TEST_CASE_TEMPLATE("math: a lane's bits depend on neither its neighbours nor the width", T, float,
+                   double) {
+  Arguments<T> arguments = sample_arguments<T>(10'000);
+  for (int i = 1; i < 1000; ++i) arguments.add(T(i) / 300, T(i % 7) / 3);
+  for (const Subject<T>& function : subjects<T>()) {
+    check_identical(function, arguments, subject<T, 1>(function.name)(arguments));
+  }
+}
+
+}  // namespace
+}  // namespace weft::ulp
