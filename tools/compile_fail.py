@@ -14,7 +14,7 @@ from pathlib import Path
 
 CASE = re.compile(r"^#ifdef (FAIL_\w+)\n(.*?)^#endif", re.DOTALL | re.MULTILINE)
 DIRECTIVE = re.compile(r"^\s*// ([a-z-]+): (.*)$", re.MULTILINE)
-DIRECTIVE_NAMES = {"error", "shows", "max-lines", "flags", "twin-flags"}
+DIRECTIVE_NAMES = {"error", "shows", "quotes", "max-lines", "flags", "twin-flags"}
 ERROR_LINE = re.compile(r"^\S.*?: (?:fatal )?error: (.*)$", re.MULTILINE)
 QUOTED_SOURCE = re.compile(r"^ *\d* \|.*$", re.MULTILINE)
 
@@ -84,6 +84,7 @@ def message_faults(case: Case, output: str) -> list[str]:
     return [
         *(f"the error lacks /{p}/" for p in case.values("error") if not re.search(p, errors[0])),
         *(f"the output lacks /{p}/" for p in case.values("shows") if not re.search(p, notes)),
+        *(f"no line has /{p}/" for p in case.values("quotes") if not re.search(p, output)),
         *(f"{lines} lines, not {n} at most" for n in case.values("max-lines") if lines > int(n)),
     ]
 
