@@ -1,6 +1,7 @@
 // The element types, and the fixed-width types that kernels compute them in.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <type_traits>
@@ -11,7 +12,8 @@ namespace weft {
 
 /// A type that a tensor can hold: `bool`, an 8- to 64-bit integer, `float` or `double`.
 template <class T>
-concept element = std::same_as<T, std::remove_cv_t<T>> &&
+concept element =
+    std::same_as<T, std::remove_cv_t<T>> &&
     ((std::integral<T> && sizeof(T) <= 8) || std::same_as<T, float> || std::same_as<T, double>);
 
 namespace detail {
@@ -51,17 +53,36 @@ struct ElementType {
   friend constexpr bool operator==(ElementType, ElementType) = default;
 
   /// The name that messages use: `bool`, `uint8`, `float32` and so on.
-  [[nodiscard]] const char* name() const;
+  [[nodiscard]] constexpr const char* name() const {
+    switch (kind) {
+      case Kind::signed_int:
+        return by_size({"int8", "int16", "int32", "int64"});
+      case Kind::unsigned_int:
+        return by_size({"uint8", "uint16", "uint32", "uint64"});
+      case Kind::floating:
+        return by_size({"float8", "float16", "float32", "float64"});
+      case Kind::boolean:
+        break;
+    }
+    return "bool";
+  }
+
+ private:
+  [[nodiscard]] constexpr const char* by_size(const std::array<const char*, 4>& names) const {
+    return names[bytes == 8 ? 3U : bytes / 2U];
+  }
 };
+
+template <element T>
+constexpr ElementType::Kind kind_of() {
+  if (std::same_as<T, bool>) return ElementType::Kind::boolean;
+  if (std::floating_point<T>) return ElementType::Kind::floating;
+  return std::is_signed_v<T> ? ElementType::Kind::signed_int : ElementType::Kind::unsigned_int;
+}
 
 /// The description of `T`.
 template <element T>
-inline constexpr ElementType element_type_of{std::same_as<T, bool>    ? ElementType::Kind::boolean
-                                             : std::floating_point<T> ? ElementType::Kind::floating
-                                             : std::is_signed_v<T>
-                                                 ? ElementType::Kind::signed_int
-                                                 : ElementType::Kind::unsigned_int,
-                                             sizeof(T)};
+inline constexpr ElementType element_type_of{kind_of<T>(), sizeof(T)};
 
 }  // namespace detail
 }  // namespace weft

@@ -6,25 +6,32 @@
 #include <weft/kernels/cpu/portable_register.hpp>
 #include <weft/kernels/scalar_register.hpp>
 
-// Vc stops at AVX2 and nvcc cannot parse it. Each choice has a namespace of its own, so that files
-// which choose differently link together.
+// Each choice of pack and register width has a namespace of its own, so that files which choose
+// differently link together.
+#ifdef __AVX2__
+#define WEFT_WITH_WIDTH(name) name##_256
+#else
+#define WEFT_WITH_WIDTH(name) name##_128
+#endif
+
+// Vc stops at AVX2 and nvcc cannot parse it.
 #if defined(WEFT_USE_VC) && defined(__SSE2__) && !defined(__CUDACC__)
 #include <weft/kernels/cpu/vc_register.hpp>
-#define WEFT_PACK_NAMESPACE vc_pack
+#define WEFT_PACK_NAMESPACE WEFT_WITH_WIDTH(vc)
 
-namespace weft::detail::inline vc_pack {
+namespace weft::detail::inline WEFT_PACK_NAMESPACE {
 inline constexpr const char* pack_name = "Vc";
 template <std::floating_point T, int Width>
 using FloatRegister = VcRegister<T, Width>;
-}  // namespace weft::detail::inline vc_pack
+}  // namespace weft::detail::inline WEFT_PACK_NAMESPACE
 #else
-#define WEFT_PACK_NAMESPACE portable_pack
+#define WEFT_PACK_NAMESPACE WEFT_WITH_WIDTH(portable)
 
-namespace weft::detail::inline portable_pack {
+namespace weft::detail::inline WEFT_PACK_NAMESPACE {
 inline constexpr const char* pack_name = "portable";
 template <std::floating_point T, int Width>
 using FloatRegister = PortableRegister<T, Width>;
-}  // namespace weft::detail::inline portable_pack
+}  // namespace weft::detail::inline WEFT_PACK_NAMESPACE
 #endif
 
 namespace weft::detail::inline WEFT_PACK_NAMESPACE {
@@ -36,7 +43,8 @@ struct RegisterFor {
 };
 
 template <element T, int Width>
-requires(std::floating_point<T>&& Width * sizeof(T) >= 16) struct RegisterFor<T, Width> {
+  requires(std::floating_point<T> && Width * sizeof(T) >= 16)
+struct RegisterFor<T, Width> {
   using type = FloatRegister<T, Width>;
 };
 
@@ -48,6 +56,6 @@ struct RegisterFor<T, 1> {
 /// How many of `N` lanes of `T` one register holds.
 template <element T, int N>
 inline constexpr int register_lanes =
-    N* int{sizeof(T)} < register_bytes ? N : register_bytes / int{sizeof(T)};
+    N * int{sizeof(T)} < register_bytes ? N : register_bytes / int{sizeof(T)};
 
 }  // namespace weft::detail::inline WEFT_PACK_NAMESPACE

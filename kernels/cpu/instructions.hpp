@@ -18,20 +18,30 @@ namespace weft::detail {
 
 /// The width of the vector registers in use, in bytes.
 #ifdef __AVX2__
-inline constexpr int register_bytes = 32;
+constexpr int register_bytes = 32;
 #else
-inline constexpr int register_bytes = 16;
+constexpr int register_bytes = 16;
 #endif
 
 /// The name of the instruction set in use, as `explain` prints it.
 #if defined(__AVX2__)
-inline constexpr const char* instruction_set = "AVX2";
+constexpr const char* instruction_set = "AVX2";
 #elif defined(__SSE4_1__)
-inline constexpr const char* instruction_set = "SSE4";
+constexpr const char* instruction_set = "SSE4";
 #elif defined(__SSE2__)
-inline constexpr const char* instruction_set = "SSE2";
+constexpr const char* instruction_set = "SSE2";
 #else
-inline constexpr const char* instruction_set = "128-bit vectors";
+constexpr const char* instruction_set = "128-bit vectors";
+#endif
+
+/// Whether one instruction shifts integer lanes of `Bytes` bytes each by its own count.
+template <std::size_t Bytes>
+#if defined(__AVX2__)
+inline constexpr bool shifts_by_lane = Bytes >= 4;
+#elif defined(__SSE2__)
+inline constexpr bool shifts_by_lane = Bytes == 8;
+#else
+inline constexpr bool shifts_by_lane = true;
 #endif
 
 template <class T, int Width>
@@ -69,16 +79,23 @@ struct To {};
 // Declared so that asking for an instruction is well-formed on every target.
 struct Absent;
 void sqrt(Absent*);
-void fma(Absent*);
-void smaller(Absent*);
-void larger(Absent*);
+void fma(Absent*, Absent*, Absent*);
+void smaller(Absent*, Absent*);
+void larger(Absent*, Absent*);
 void any(Absent*);
-void stream(Absent*);
-void widen(Absent*);
+void stream(Absent*, Absent*);
+void widen(Absent*, Absent*);
 template <Rounding>
 void round(Absent*);
 
 // NOLINTBEGIN(portability-simd-intrinsics): this file is where they are kept.
+/// Orders the streaming stores before whatever the thread writes next.
+inline void finish_streaming() {
+#ifdef __SSE2__
+  _mm_sfence();
+#endif
+}
+
 #ifdef __SSE2__
 using f32x4 = vector_t<float, 4>;
 using f64x2 = vector_t<double, 2>;

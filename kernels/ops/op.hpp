@@ -23,12 +23,20 @@ enum class Domain : std::uint8_t {
   comparison,  ///< As `values`, but integers that have no common type compare by value.
 };
 
+/// The base of every operation.
 template <Domain D, Cost C = Cost::low>
 struct Op {
   static constexpr Domain domain = D;
   static constexpr Cost cost = C;
+  /// Whether the result is bool; if not, it has the type of the operands.
+  static constexpr bool gives_bool = D == Domain::truths || D == Domain::comparison;
+  /// Whether the first argument is the number of lanes that hold data; the rest are padding.
+  static constexpr bool counts_lanes = false;
+  /// Whether it handles one lane at a time.
+  static constexpr bool is_scalar = false;
 };
 
+/// The base of a function that is defined on floats.
 template <Cost C>
 using FloatingOp = Op<Domain::floats, C>;
 

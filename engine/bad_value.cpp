@@ -1,0 +1,25 @@
+#include <string>
+
+#include <weft/engine/bad_value.hpp>
+#include <weft/kernels/errors.hpp>
+
+namespace weft::detail {
+namespace {
+
+[[noreturn]] void throw_out_of_range(const std::string& value, ElementType type,
+                                     const char* operation) {
+  throw ValueError("the scalar " + value + " does not fit " + type.name() + ", in `" + operation +
+                   "`; cast the tensor to a wider type first");
+}
+
+}  // namespace
+
+void throw_scalar_out_of_range(std::int64_t value, ElementType type, const char* operation) {
+  throw_out_of_range(std::to_string(value), type, operation);
+}
+
+void throw_scalar_out_of_range(std::uint64_t value, ElementType type, const char* operation) {
+  throw_out_of_range(std::to_string(value), type, operation);
+}
+
+}  // namespace weft::detail

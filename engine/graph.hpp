@@ -1,0 +1,43 @@
+// The stages of one statement, with slices carried down to the leaves and equal stages merged.
+#pragma once
+
+#include <cstdint>
+
+#include <weft/engine/term.hpp>
+#include <weft/kernels/list.hpp>
+
+namespace weft::detail {
+
+/// One input of a stage. The result of another stage counts as a row-major array of its extents.
+struct Edge {
+  enum class Kind : std::uint8_t { memory, counter, stage };
+
+  Kind kind = Kind::memory;
+  ElementType type{};
+  int stage = 0;
+  const void* data = nullptr;
+  Layout layout;  ///< Over the axes of the stage that reads it.
+
+  friend bool operator==(const Edge&, const Edge&) = default;
+};
+
+/// One kernel over its own indices: only those that are read, and along which its inputs vary.
+struct Stage {
+  const Kernel* kernel = nullptr;
+  ElementType type{};
+  PerAxis extents{};
+  List<Edge, 8> inputs;
+  List<Word, 6> constants;
+  bool is_shared = false;  ///< Whether it may not be computed twice.
+};
+
+/// Each stage comes after those that it reads. The last has the extents of the destination.
+using Graph = List<Stage, 4>;
+
+/// The stages that compute `source` for a destination with these extents.
+Graph build_graph(const Term& source, const PerAxis& extents);
+
+/// The strides of a row-major array with these extents; 0 along an axis of extent 1.
+PerAxis slot_strides(const PerAxis& extents);
+
+}  // namespace weft::detail

@@ -1,0 +1,71 @@
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+
+#include <weft/engine/overlap.hpp>
+
+namespace weft::detail {
+namespace {
+
+/// Consecutive addresses.
+struct ByteRange {
+  index_t start;
+  index_t length;
+};
+
+/// The bytes that a port spans, leaving out each axis whose stride is a multiple of `period`.
+ByteRange span_of(const Loop& loop, const Port& port, index_t period) {
+  const index_t bytes = port.type.bytes;
+  ByteRange range{
+      static_cast<index_t>(reinterpret_cast<std::uintptr_t>(port.data)) + port.offset * bytes,
+      bytes};
+  for (std::size_t slot = 0; slot != max_rank; ++slot) {
+    const index_t stride = port.strides[slot] * bytes;
+    if (stride == 0 || (period != 0 && stride % period == 0)) continue;
+    const index_t reach = stride * (loop.extents[slot] - 1);
+    range.start += std::min<index_t>(reach, 0);
+    range.length += std::abs(reach);
+  }
+  return range;
+}
+
+/// Whether two ranges never meet when both repeat every `period` bytes.
+bool are_interleaved(ByteRange a, ByteRange b, index_t period) {
+  const index_t distance = ((b.start - a.start) % period + period) % period;
+  return a.length <= distance && distance + b.length <= period;
+}
+
+}  // namespace
+
+bool may_overlap_itself(Extents extents, Extents strides) {
+  for (std::size_t axis = 0; axis != extents.size(); ++axis) {
+    if (extents[axis] == 1) continue;
+    // One step along this axis must pass everything that the axes with shorter strides reach.
+    index_t reach = 0;
+    for (std::size_t other = 0; other != extents.size(); ++other) {
+      if (other != axis && extents[other] != 1 &&
+          std::abs(strides[other]) <= std::abs(strides[axis])) {
+        reach += std::abs(strides[other]) * (extents[other] - 1);
+      }
+    }
+    if (std::abs(strides[axis]) <= reach) return true;
+  }
+  return false;
+}
+
+bool may_overlap(const Loop& a_loop, const Port& a, const Loop& b_loop, const Port& b) {
+  if (a.kind != Port::Kind::memory || b.kind != Port::Kind::memory) return false;
+  if (a.data == nullptr || b.data == nullptr) return false;
+  const ByteRange first = span_of(a_loop, a, 0);
+  const ByteRange second = span_of(b_loop, b, 0);
+  if (first.start + first.length <= second.start || second.start + second.length <= first.start)
+    return false;
+  // Different columns or channels of one array.
+  return std::ranges::none_of(a.strides, [&](index_t stride) {
+    const index_t period = std::abs(stride) * a.type.bytes;
+    return period != 0 &&
+           are_interleaved(span_of(a_loop, a, period), span_of(b_loop, b, period), period);
+  });
+}
+
+}  // namespace weft::detail

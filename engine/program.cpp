@@ -1,0 +1,160 @@
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include <weft/engine/overlap.hpp>
+#include <weft/engine/placement.hpp>
+#include <weft/engine/program.hpp>
+#include <weft/engine/storage.hpp>
+#include <weft/kernels/cpu/axes.hpp>
+
+namespace weft::detail {
+namespace {
+
+Port destination_port(const Term& destination) {
+  if (may_overlap_itself(destination.extents(), destination.strides())) {
+    throw ShapeError("cannot assign to shape " + shape_text(destination.extents()) +
+                     " with strides " + shape_text(destination.strides()) +
+                     ": the destination may overlap itself");
+  }
+  const IndexMap identity = identity_map(in_slots(destination.extents(), 1));
+  return {.kind = Port::Kind::memory,
+          .type = destination.type,
+          .data = static_cast<std::byte*>(const_cast<void*>(destination.data)),
+          .strides = layout_under(identity, destination.extents(), destination.strides()).strides};
+}
+
+/// The extents along which `port` varies.
+PerAxis own_extents(const Loop& loop, const Port& port) {
+  PerAxis extents = loop.extents;
+  for (std::size_t slot = 0; slot != max_rank; ++slot) {
+    if (port.strides[slot] == 0) extents[slot] = 1;
+  }
+  return extents;
+}
+
+/// Scratch for the elements of `port`, with its axes in the same order in memory.
+Port scratch_like(Program& program, const PerAxis& extents, const Port& port) {
+  PerAxis strides{};
+  for (std::size_t slot = 0; slot != max_rank; ++slot) {
+    if (extents[slot] == 1) continue;
+    strides[slot] = 1;
+    for (std::size_t inner = 0; inner != max_rank; ++inner) {
+      if (std::pair(std::abs(port.strides[inner]), slot) <
+          std::pair(std::abs(port.strides[slot]), inner)) {
+        strides[slot] *= extents[inner];
+      }
+    }
+  }
+  return program.add_scratch(port.type, extents, strides);
+}
+
+Pass copy_pass(Pass::Role role, const PerAxis& extents, const Port& from, const Port& to) {
+  Pass pass{role, {extents, {}, {}}};
+  pass.loop.add_step(
+      {&copy_kernel(from.type), {pass.loop.port_index(from), pass.loop.port_index(to)}, {}});
+  return pass;
+}
+
+/// Has the last pass read a copy of one of its ports.
+void save_operand(Program& program, int index) {
+  Loop& loop = program.passes.back().loop;
+  const Port original = loop.ports[index];
+  const PerAxis extents = own_extents(loop, original);
+  Port& copy = loop.ports[index] = scratch_like(program, extents, original);
+  copy.is_loaded = copy.is_read = true;
+  program.passes.insert(program.passes.end() - 1,
+                        copy_pass(Pass::Role::saves_operand, extents, original, copy));
+}
+
+/// Has the last pass write to scratch, which one more pass copies to the destination.
+void commit_through_scratch(Program& program) {
+  Loop& loop = program.passes.back().loop;
+  int& output = loop.steps.back().ports.back();
+  const Port destination = loop.ports[output];
+  Port scratch = scratch_like(program, loop.extents, destination);
+  scratch.is_stored = true;
+  if (destination.is_read) {
+    loop.ports[output].is_stored = false;
+    output = loop.ports.append(scratch);
+  } else {
+    loop.ports[output] = scratch;
+  }
+  program.passes.push_back(
+      copy_pass(Pass::Role::commits_result, loop.extents, scratch, destination));
+}
+
+/// Keeps the last pass from reading what it has written at another index, by the smaller copy.
+void resolve_overlap(Program& program) {
+  const Loop& loop = program.passes.back().loop;
+  const int output = loop.steps.back().ports.back();
+  List<int, 8> overlapping;
+  double elements = 0;
+  for (int index = 0; index != loop.ports.count(); ++index) {
+    if (index != output && may_overlap(loop, loop.ports[output], loop, loop.ports[index])) {
+      overlapping.push_back(index);
+      elements += static_cast<double>(distinct_elements(loop, loop.ports[index]));
+    }
+  }
+  if (elements >= static_cast<double>(loop.size())) return commit_through_scratch(program);
+  for (const int index : overlapping) save_operand(program, index);
+}
+
+/// Whether one loop writes something that the other touches, other than at the same index.
+bool have_hazard(const Loop& a, const Loop& b, bool share_indices) {
+  return std::ranges::any_of(a.ports, [&](const Port& x) {
+    return std::ranges::any_of(b.ports, [&](const Port& y) {
+      return (x.is_stored || y.is_stored) && !(share_indices && are_same_elements(x, y)) &&
+             may_overlap(a, x, b, y);
+    });
+  });
+}
+
+void append_loop(Loop& loop, const Loop& later) {
+  List<int, 8> renumbered;
+  for (const Port& port : later.ports) renumbered.push_back(loop.port_index(port));
+  for (Step step : later.steps) {
+    for (int& port : step.ports) port = renumbered[port];
+    loop.add_step(std::move(step));
+  }
+}
+
+/// Joins the last pass to `earlier`, the last one of the statement before, if that changes no
+/// result. The passes between them then come first.
+void share_loop(Program& program, int earlier) {
+  auto& passes = program.passes;
+  const Loop& last = passes.back().loop;
+  Loop& loop = passes[earlier].loop;
+  if (passes.back().role != Pass::Role::result || passes[earlier].role != Pass::Role::result)
+    return;
+  if (loop.extents != last.extents || have_hazard(loop, last, true)) return;
+  const auto waits = [&](const Pass& between) { return have_hazard(loop, between.loop, false); };
+  if (std::any_of(passes.begin() + earlier + 1, passes.end() - 1, waits)) return;
+  append_loop(loop, last);
+  passes.pop_back();
+  std::rotate(passes.begin() + earlier, passes.begin() + earlier + 1, passes.end());
+}
+
+}  // namespace
+
+Port Program::add_scratch(ElementType type, const PerAxis& extents, const PerAxis& strides) {
+  return {.kind = Port::Kind::scratch,
+          .type = type,
+          .scratch = scratch.append(byte_count(extents, type.bytes)),
+          .strides = strides};
+}
+
+Program plan_program(std::span<const Assignment> assignments) {
+  Program program;
+  for (const auto& [destination, source] : assignments) {
+    if (element_count(destination.extents()) == 0) continue;
+    const int earlier = program.passes.count() - 1;
+    const Port output = destination_port(destination);
+    place_stages(build_graph(source, in_slots(destination.extents(), 1)), output, program);
+    resolve_overlap(program);
+    if (earlier >= 0) share_loop(program, earlier);
+  }
+  return program;
+}
+
+}  // namespace weft::detail

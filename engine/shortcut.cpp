@@ -1,0 +1,87 @@
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <span>
+
+#include <weft/engine/shortcut.hpp>
+#include <weft/engine/storage.hpp>
+#include <weft/kernels/cpu/threads.hpp>
+
+namespace weft::detail {
+namespace {
+
+constexpr std::size_t most_ports = 16;
+constexpr std::array<int, most_ports> in_order{0, 1, 2,  3,  4,  5,  6,  7,
+                                               8, 9, 10, 11, 12, 13, 14, 15};
+
+/// Whether `input` has the destination's element at each index, or else stays clear of it. An input
+/// broadcasts to the destination, so one of the same size has the same shape.
+bool runs_alongside(const Term& input, const Term& destination, index_t size) {
+  if (input.kind != Term::Kind::memory || element_count(input.extents()) != size ||
+      !is_dense(input.extents(), input.strides())) {
+    return false;
+  }
+  const auto gap = static_cast<index_t>(reinterpret_cast<std::uintptr_t>(input.data) -
+                                        reinterpret_cast<std::uintptr_t>(destination.data));
+  return (gap == 0 && input.type.bytes == destination.type.bytes) ||
+         gap >= size * destination.type.bytes || -gap >= size * input.type.bytes;
+}
+
+Cursor cursor_of(const Term& term) {
+  return {static_cast<std::byte*>(const_cast<void*>(term.data)), term.type.bytes, term.type.bytes,
+          false};
+}
+
+/// Runs the last `count` elements, less than a step, on padded copies. The output is the last
+/// cursor.
+void run_tail(const Kernel& kernel, std::span<Cursor> cursors, KernelArguments arguments,
+              index_t begin, index_t count) {
+  alignas(cache_line) std::array<std::array<std::byte, max_step * sizeof(Word)>, most_ports> padded;
+  std::byte* const output = cursors.back().at(begin);
+  for (std::size_t port = 0; port != cursors.size(); ++port) {
+    Cursor& cursor = cursors[port];
+    if (port + 1 != cursors.size()) {
+      std::memset(padded[port].data(), 0,
+                  static_cast<std::size_t>(index_t{kernel.step} * cursor.skip));
+      std::memcpy(padded[port].data(), cursor.at(begin),
+                  static_cast<std::size_t>(count * cursor.skip));
+    }
+    cursor.base = padded[port].data();
+  }
+  kernel.run(cursors.data(), arguments, 0, count);
+  std::memcpy(output, cursors.back().base, static_cast<std::size_t>(count * cursors.back().skip));
+}
+
+}  // namespace
+
+bool run_without_plan(const Assignment& assignment) {
+  const auto& [destination, source] = assignment;
+  const Kernel& kernel = *source.stage->kernel;
+  const auto inputs = static_cast<std::size_t>(source.stage->terms);
+  const index_t size = element_count(destination.extents());
+  if (inputs >= most_ports || kernel.constants > int{most_ports} || size == 0 ||
+      static_cast<double>(size) * kernel.work >= 2 * work_per_thread ||
+      !is_dense(destination.extents(), destination.strides())) {
+    return false;
+  }
+
+  std::array<Term, most_ports> terms;
+  std::array<Word, most_ports> constants;
+  std::array<Cursor, most_ports> cursors;
+  TermWriter writer{terms.data(), constants.data()};
+  source.stage->flatten(source.data, writer);
+  for (std::size_t input = 0; input != inputs; ++input) {
+    if (!runs_alongside(terms[input], destination, size)) return false;
+    cursors[input] = cursor_of(terms[input]);
+  }
+  cursors[inputs] = cursor_of(destination);
+
+  const KernelArguments arguments{in_order.data(), constants.data()};
+  const index_t whole_steps = size & -index_t{kernel.step};
+  if (whole_steps != 0) kernel.run(cursors.data(), arguments, 0, whole_steps);
+  if (whole_steps != size)
+    run_tail(kernel, {cursors.data(), inputs + 1}, arguments, whole_steps, size - whole_steps);
+  return true;
+}
+
+}  // namespace weft::detail

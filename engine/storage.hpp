@@ -1,0 +1,99 @@
+// Buffers, and the strides that lay an array out in one.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <utility>
+
+#include <weft/engine/shape.hpp>
+
+namespace weft::detail {
+
+/// Something that `Owner`s keep alive.
+class Owned {
+ public:
+  Owned() = default;
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  virtual ~Owned();
+
+ private:
+  friend class Owner;
+  long owners_ = 1;
+};
+
+/// A shared reference to an `Owned`, or to nothing. Counting is out of line, since every node of
+/// every tree is copied; and `std::shared_ptr` would put a slow header into every user's file.
+class Owner {
+ public:
+  Owner() = default;
+  /// Takes over an object that was made by `new`.
+  explicit Owner(Owned* owned) noexcept : owned_(owned) {}
+  Owner(const Owner& other) noexcept;
+  Owner(Owner&& other) noexcept : owned_(std::exchange(other.owned_, nullptr)) {}
+  Owner& operator=(Owner other) noexcept {
+    std::swap(owned_, other.owned_);
+    return *this;
+  }
+  ~Owner();
+
+  [[nodiscard]] const Owned* get() const { return owned_; }
+
+ private:
+  Owned* owned_ = nullptr;
+};
+
+/// Memory aligned to a cache line, and what keeps it alive.
+struct Buffer {
+  Owner owner;
+  std::byte* data = nullptr;
+};
+
+/// The bytes that an array takes. Throws `ShapeError` if that overflows.
+index_t byte_count(Extents extents, index_t element_bytes);
+
+/// Uninitialised memory; a large block asks for huge pages.
+Buffer allocate(index_t bytes);
+
+/// Writes the strides of a row-major array, in elements.
+constexpr void write_dense_strides(Extents extents, std::span<index_t> strides) {
+  index_t stride = 1;
+  for (std::size_t axis = extents.size(); axis-- != 0;) {
+    strides[axis] = stride;
+    stride *= extents[axis] > 0 ? extents[axis] : 1;
+  }
+}
+
+/// The strides of a row-major array of this shape.
+template <any_shape S>
+constexpr AxisArray<S> dense_strides(const S& shape) {
+  AxisArray<S> strides{};
+  write_dense_strides(shape.extents(), strides);
+  return strides;
+}
+
+/// Whether the elements follow one another in row-major order.
+constexpr bool is_dense(Extents extents, Extents strides) {
+  index_t expected = 1;
+  bool dense = true;
+  for (std::size_t axis = extents.size(); axis-- != 0;) {
+    dense = dense && (extents[axis] == 1 || strides[axis] == expected);
+    expected *= extents[axis];
+  }
+  return dense || expected == 0;
+}
+
+/// Throws unless a caller's memory can hold such an array: a `ValueError` for a null pointer, a
+/// `ShapeError` if the bytes that it spans overflow.
+void check_borrowed(const void* data, Extents extents, Extents strides, index_t element_bytes);
+
+/// Throws a `ShapeError` unless the shape has as many elements as the container it is to view.
+void check_container_size(index_t size, Extents extents);
+
+/// Works out an extent of -1 in `target`. Throws a `ShapeError` unless the array is dense and
+/// `target` then has its size.
+void resolve_reshape(Extents extents, Extents strides, std::span<index_t> target);
+
+[[noreturn]] void throw_moved_from(Extents extents);
+
+}  // namespace weft::detail

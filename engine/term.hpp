@@ -1,0 +1,58 @@
+// A tree with its types erased. Templates write it; the compiled planner reads it.
+#pragma once
+
+#include <cstdint>
+
+#include <weft/engine/index_map.hpp>
+#include <weft/kernels/cpu/kernel.hpp>
+
+namespace weft::detail {
+
+struct StageType;
+
+/// One input of a stage, or an index map that applies to some of the terms after it.
+struct Term {
+  enum class Kind : std::uint8_t {
+    memory,   ///< `data` is the first element.
+    counter,  ///< Has strides, but over the integers instead of memory.
+    stage,    ///< `data` is a node, and `stage` says how to compute it.
+    shared,   ///< A stage that must be computed once only; `data` identifies it.
+    reindex,  ///< `data` is an `IndexMap` for the next `covered` terms.
+  };
+
+  Kind kind;
+  ElementType type;
+  std::uint8_t rank;
+  int covered;
+  const void* data;
+  const index_t* extent_list;
+  const index_t* stride_list;
+  const StageType* stage;
+
+  [[nodiscard]] Extents extents() const { return {extent_list, rank}; }
+  [[nodiscard]] Extents strides() const { return {stride_list, rank}; }
+};
+
+/// Where the terms and the constants of a stage are written next.
+struct TermWriter {
+  Term* terms;
+  Word* constants;
+};
+
+/// What all stages that come from one type of node have in common.
+struct StageType {
+  /// Writes the node's terms and constants, in the order of its formula.
+  void (*flatten)(const void* node, TermWriter& writer);
+  int terms;
+  const Kernel* kernel;
+  /// Whether it is worth hoisting where its result is broadcast.
+  bool is_costly;
+};
+
+/// One statement: `source`, a stage, is broadcast to `destination` and written there.
+struct Assignment {
+  Term destination;
+  Term source;
+};
+
+}  // namespace weft::detail

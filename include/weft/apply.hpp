@@ -1,0 +1,207 @@
+// How an operation meets its operands: promotion, the static checks, and then either a new node or,
+// inside `elementwise_simd`, the result on packs.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+#include <weft/expression.hpp>
+#include <weft/kernels/ops/comparison.hpp>
+
+namespace weft::detail {
+
+struct UserPackTag : Operand {};
+
+/// What `elementwise_simd` hands to a user's function: lanes that follow the rules of expressions.
+template <any_lanes V>
+struct UserPack : UserPackTag {
+  using value_type = lane_t<V>;
+  using shape_type = Shape<>;
+  static constexpr int size = V::size;
+  V lanes;
+
+  UserPack() = default;
+  explicit UserPack(V values) : lanes(values) {}
+
+  /// Every lane is `value`.
+  template <scalar S>
+  UserPack(S value) {  // NOLINT(google-explicit-constructor)
+    const auto splat = splat_lanes<size>(scalar_as<value_type>(value, "elementwise_simd"));
+    if constexpr (mask_lanes<V>) {
+      lanes = mask_for<typename V::Bits>(splat);
+    } else {
+      lanes = splat;
+    }
+  }
+
+  explicit operator bool() const {
+    static_assert(never<V>, "weft: a pack is not a bool; choose between values with where()");
+    return false;
+  }
+};
+
+template <class E>
+concept user_pack = std::is_base_of_v<UserPackTag, E>;
+
+/// The arguments of an elementwise function: expressions or else packs, with any scalars among
+/// them.
+template <class... E>
+concept operands = (std::is_base_of_v<Operand, E> || ...) &&
+                   ((value<E> && ...) || ((user_pack<E> || scalar<E>) && ...));
+
+template <class E>
+struct ShapeType {
+  using type = typename E::shape_type;
+};
+template <scalar E>
+struct ShapeType<E> {
+  using type = Shape<>;
+};
+
+/// The `Shape` type of an operand.
+template <class E>
+using shape_t = typename ShapeType<E>::type;
+
+/// An operand as `To`, by way of the type `Common` that it was promoted to.
+template <element To, element Common = To, scalar S>
+Scalar<To> operand_as(S value, const char* operation) {
+  return {static_cast<To>(scalar_as<Common>(value, operation))};
+}
+
+template <element To, element Common = To, expression E>
+decltype(auto) operand_as(const E& e, const char* /*operation*/) {
+  if constexpr (std::same_as<canonical_t<typename E::value_type>, To>) {
+    return node_of(e);
+  } else {
+    return Map<To, Cast<To>, node_t<E>>({}, node_of(e));
+  }
+}
+
+template <element To, element Common = To, any_lanes V>
+auto operand_as(const UserPack<V>& pack, const char* /*operation*/) {
+  return Cast<To>{}(pack.lanes);
+}
+
+/// The node for `operation` on operands that already have the types it takes.
+template <element T, class Operation, tree_node... Nodes>
+auto combine_operands(const Operation& operation, const Nodes&... nodes) {
+  return Access::make<Expr<Map<T, Operation, Nodes...>>>(operation, nodes...);
+}
+
+template <class V>
+inline constexpr int lane_count = 0;
+template <any_lanes V>
+inline constexpr int lane_count<V> = V::size;
+
+template <int N, any_lanes V>
+V as_lanes(V x) {
+  return x;
+}
+
+template <int N, element T>
+auto as_lanes(Scalar<T> x) {
+  return splat_lanes<N>(x.value);
+}
+
+/// The same for packs, which is the result itself.
+template <element T, class Operation, class... Parts>
+  requires(any_lanes<Parts> || ...)
+auto combine_operands(const Operation& operation, const Parts&... parts) {
+  return UserPack(operation(as_lanes<(lane_count<Parts> | ...)>(parts)...));
+}
+
+/// `x` converted to `To`.
+template <element To, class E>
+  requires operands<E>
+auto cast_operand(const E& x) {
+  using From = canonical_t<typename E::value_type>;
+  return combine_operands<To>(Cast<canonical_t<To>>{}, operand_as<From>(x, "cast"));
+}
+
+/// The first operand that is not a scalar. It stands in for a result after a compile error, so that
+/// no more errors follow from that one.
+template <class First, class... Rest>
+auto stand_in(const First& first, const Rest&... rest) {
+  if constexpr (scalar<First>) {
+    return stand_in(rest...);
+  } else if constexpr (expression<First>) {
+    return wrap_node(node_of(first));
+  } else {
+    return first;
+  }
+}
+
+/// Whether operations on the domain `D` take the promoted type `T`; if not, this gives the error.
+template <Domain D, class T>
+constexpr bool is_in_domain() {
+  constexpr bool exists = element<T>;
+  constexpr bool needs_numbers = D == Domain::numbers || D == Domain::integers;
+  constexpr bool needs_bits = D == Domain::bits || D == Domain::integers;
+  constexpr bool bool_arithmetic = needs_numbers && std::same_as<T, bool>;
+  constexpr bool float_bits = needs_bits && std::floating_point<T>;
+  static_assert(exists, "weft: uint64 and a signed integer have no common type; cast one of them");
+  static_assert(!bool_arithmetic, "weft: no arithmetic on bool alone; cast it, or use && || ! ^");
+  static_assert(!float_bits, "weft: & | ^ ~ << >> need integers or bool; compare or cast first");
+  return exists && !bool_arithmetic && !float_bits;
+}
+
+/// `Operation` on operands that are promoted to one type and broadcast together.
+template <class Operation, class... E>
+auto apply_operation(const E&... x) {
+  constexpr Domain domain = Operation::domain;
+  using Common = std::conditional_t<domain == Domain::truths, bool, promoted_t<E...>>;
+  if constexpr (!shapes_broadcast<shape_t<E>...>) {
+    static_assert(shapes_broadcast<shape_t<E>...>, "weft: cannot broadcast these shapes");
+    return stand_in(x...);
+  } else if constexpr (!is_in_domain<domain, Common>()) {
+    return stand_in(x...);
+  } else {
+    using Lane = domain_lane_t<domain, Common>;
+    using Result = std::conditional_t<Operation::gives_bool, bool, Lane>;
+    if constexpr (domain == Domain::values && std::same_as<Common, bool>) {
+      return cast_operand<bool>(
+          combine_operands<Result>(Operation{}, operand_as<Lane>(x, Operation::name)...));
+    } else {
+      return combine_operands<Result>(Operation{}, operand_as<Lane, Common>(x, Operation::name)...);
+    }
+  }
+}
+
+/// An operand of a comparison as `T`. An integer scalar may wrap: `known_order` then decides.
+template <integer T, class E>
+decltype(auto) wrapped_as(const E& x) {
+  if constexpr (scalar<E>) {
+    return Scalar<T>{static_cast<T>(x)};
+  } else {
+    return operand_as<T>(x, "");
+  }
+}
+
+/// The sign of `a - b` if one is an integer scalar outside the range of `T`, and else 0.
+template <integer T, class A, class B>
+Scalar<signed_t<sizeof(T)>> known_order(const A& a, const B& b) {
+  if constexpr (integer<A>) {
+    return {static_cast<signed_t<sizeof(T)>>(side_of_range<T>(a))};
+  } else {
+    return {static_cast<signed_t<sizeof(T)>>(-side_of_range<T>(b))};
+  }
+}
+
+/// A comparison. Integers compare by value, even where no type holds both.
+template <class Compare, class A, class B>
+auto apply_comparison(const A& a, const B& b) {
+  using Common = promoted_t<A, B>;
+  if constexpr (integer<Common> && (integer<A> || integer<B>)) {
+    return combine_operands<bool>(ByValue<Compare>{}, wrapped_as<Common>(a), wrapped_as<Common>(b),
+                                  known_order<Common>(a, b));
+  } else if constexpr (element<Common> || !shapes_broadcast<shape_t<A>, shape_t<B>>) {
+    return apply_operation<Compare>(a, b);
+  } else {
+    return combine_operands<bool>(ByValue<Compare>{},
+                                  operand_as<resized_t<typename A::value_type, 8>>(a, ""),
+                                  operand_as<resized_t<typename B::value_type, 8>>(b, ""));
+  }
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,175 @@
+// What every tensor, view and lazy expression has in common.
+#pragma once
+
+#include <concepts>
+#include <iosfwd>
+#include <type_traits>
+#include <utility>
+
+#include <weft/engine/execute.hpp>
+#include <weft/engine/lower.hpp>
+#include <weft/engine/promotion.hpp>
+#include <weft/subscripts.hpp>
+
+namespace weft {
+
+/// The base that lets argument-dependent lookup find weft's operators and functions.
+struct Operand {};
+
+template <class T, index_t... Extents>
+class View;
+
+namespace detail {
+
+struct ExpressionTag : Operand {};
+
+/// False, but only once the template around it is instantiated.
+template <class...>
+inline constexpr bool never = false;
+
+/// The engine's way in to the public classes.
+struct Access {
+  template <class E>
+  static const auto& node(const E& expression) {
+    return expression.node();
+  }
+
+  template <class E, class... Arguments>
+  static E make(Arguments&&... arguments) {
+    return E(Access{}, std::forward<Arguments>(arguments)...);
+  }
+};
+
+}  // namespace detail
+
+/// A tensor, a view or a lazy expression.
+template <class E>
+concept expression = std::is_base_of_v<detail::ExpressionTag, std::remove_cvref_t<E>>;
+
+/// Whether the static extents of two expressions allow them to be broadcast together.
+template <class A, class B>
+concept broadcastable = expression<A> && expression<B> &&
+                        detail::broadcasts_with<typename std::remove_cvref_t<A>::shape_type,
+                                                typename std::remove_cvref_t<B>::shape_type>;
+
+namespace detail {
+
+/// An expression or a C++ scalar.
+template <class E>
+concept value = expression<E> || scalar<E>;
+
+/// The tree of an expression.
+template <expression E>
+const auto& node_of(const E& e) {
+  return Access::node(e);
+}
+
+/// A scalar as a tree, in its own type.
+template <scalar S>
+Scalar<canonical_t<S>> node_of(S value) {
+  return {static_cast<canonical_t<S>>(value)};
+}
+
+template <value E>
+using node_t = std::remove_cvref_t<decltype(node_of(std::declval<const E&>()))>;
+
+template <tree_node Node>
+class Expr;
+
+/// `node` as a public object. Stored elements give a view, which is read-only unless `Writable`.
+template <bool Writable = false, tree_node Node>
+Expr<Node> wrap_node(Node node) {
+  return Access::make<Expr<Node>>(std::move(node));
+}
+
+template <bool Writable = false, element T, index_t... Extents>
+auto wrap_node(Stored<T, Shape<Extents...>> node) {
+  return Access::make<View<std::conditional_t<Writable, T, const T>, Extents...>>(std::move(node));
+}
+
+/// `node(subscripts...)`, as NumPy slices.
+template <bool Writable, tree_node Node, class... Subscripts>
+auto slice_node(const Node& node, const Subscripts&... subscripts) {
+  if constexpr (is_valid_slicing<shape_of_t<Node>, Subscripts...>()) {
+    using Result = shape_from_t<SlicingRule<shape_of_t<Node>, Subscripts...>>;
+    const std::array<Subscript, sizeof...(Subscripts)> list{to_subscript(subscripts)...};
+    return wrap_node<Writable>(
+        reindex_node<Result>(node, slicing(node.shape.extents(), list, Result::rank)));
+  } else {
+    return wrap_node<Writable>(node);
+  }
+}
+
+/// The members that every expression has. `Derived` supplies `shape()` and `node()`.
+template <class Derived, element T, any_shape S>
+class Expression : public ExpressionTag {
+ public:
+  using value_type = T;
+  using shape_type = S;
+  static constexpr int rank = S::rank;
+
+  /// The number of elements.
+  [[nodiscard]] index_t size() const { return self().shape().size(); }
+
+  /// Evaluates an expression of rank 0.
+  [[nodiscard]] T item() const {
+    static_assert(rank == 0,
+                  "weft: item() needs rank 0; index every axis first, as in e(0).item()");
+    T result{};
+    const Stored<T, Shape<>> destination{{}, &result, {}, {}};
+    const Assignment statement = assignment_of(destination, node_of(self()));
+    execute({&statement, 1}, Cpu{});
+    return result;
+  }
+
+  explicit operator bool() const {
+    static_assert(never<Derived>,
+                  "weft: an expression is not a bool; use where(), or item() on rank 0");
+    return false;
+  }
+
+  /// Prints the values as NumPy does, without the middle of long axes.
+  friend std::ostream& operator<<(std::ostream& out, const Derived& e) {
+    return print_values(out, stage_term<T>(node_of(e)));
+  }
+
+ private:
+  friend Derived;
+  Expression() = default;
+
+  [[nodiscard]] const Derived& self() const { return static_cast<const Derived&>(*this); }
+};
+
+/// A lazy expression: a tree that has not been evaluated.
+template <tree_node Node>
+class Expr : public Expression<Expr<Node>, typename Node::value_type, shape_of_t<Node>> {
+ public:
+  Expr(const Expr&) = default;
+  Expr(Expr&&) noexcept(std::is_nothrow_move_constructible_v<Node>) = default;
+  ~Expr() = default;
+  // Only a named one can be rebound, or `(a + b)(0) = (c + d)(0)` would compile and do nothing.
+  Expr& operator=(const Expr&) & = default;
+  Expr& operator=(Expr&&) & noexcept(std::is_nothrow_move_assignable_v<Node>) = default;
+
+  /// The extents.
+  [[nodiscard]] shape_of_t<Node> shape() const { return node_.shape; }
+
+  /// A lazy slice; of rank 0 when every axis is indexed.
+  template <class... Subscripts>
+  auto operator()(const Subscripts&... subscripts) const {
+    return slice_node<false>(node_, subscripts...);
+  }
+
+ private:
+  friend Access;
+  template <class... Arguments>
+  explicit Expr(Access /*key*/, Arguments&&... arguments)
+      : node_(std::forward<Arguments>(arguments)...) {}
+
+  [[nodiscard]] const Node& node() const { return node_; }
+
+  Node node_;
+};
+
+}  // namespace detail
+}  // namespace weft

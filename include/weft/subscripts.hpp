@@ -1,0 +1,131 @@
+// The arguments of a slice: `e(all, range(1, -1), newaxis, 0, ellipsis)`.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+
+#include <weft/engine/index_map.hpp>
+
+namespace weft {
+namespace detail {
+
+/// The type of `all`, `newaxis` and `ellipsis`.
+template <Subscript::Kind Kind>
+struct Marker {};
+
+/// One end of a range: an integer, or `{}` for an open end.
+struct Bound {
+  constexpr Bound() = default;
+  template <extent E>
+  constexpr Bound(E index)
+      : given(true), value(to_index(index)) {}  // NOLINT(google-explicit-constructor)
+
+  bool given = false;
+  index_t value = 0;
+};
+
+}  // namespace detail
+
+/// The type of `range(...)`.
+class Range {
+ public:
+  /// See `range`.
+  constexpr Range(detail::Bound start, detail::Bound stop, index_t step)
+      : subscript_{detail::Subscript::Kind::range,
+                   start.given,
+                   stop.given,
+                   start.value,
+                   stop.value,
+                   step} {
+    if (step == 0) throw ValueError("range: the step is 0");
+  }
+
+ private:
+  friend constexpr detail::Subscript to_subscript(const Range& range) { return range.subscript_; }
+  detail::Subscript subscript_;
+};
+
+/// Python's `start:stop:step`. A negative bound counts from the end, and `{}` leaves an end open.
+/// Throws `ValueError` for a step of 0.
+constexpr Range range(detail::Bound start, detail::Bound stop, index_t step = 1) {
+  return {start, stop, step};
+}
+
+/// A whole axis, which keeps a static extent.
+inline constexpr detail::Marker<detail::Subscript::Kind::all> all{};
+/// A new axis of static extent 1.
+inline constexpr detail::Marker<detail::Subscript::Kind::new_axis> newaxis{};
+/// As many `all` as the other subscripts leave room for.
+inline constexpr detail::Marker<detail::Subscript::Kind::ellipsis> ellipsis{};
+
+namespace detail {
+
+template <extent E>
+constexpr Subscript to_subscript(E index) {
+  return {.kind = Subscript::Kind::index, .start = to_index(index)};
+}
+
+template <Subscript::Kind Kind>
+constexpr Subscript to_subscript(Marker<Kind> /*marker*/) {
+  return {.kind = Kind};
+}
+
+/// An argument of a slice.
+template <class S>
+concept subscript = requires(S argument) { to_subscript(argument); };
+
+template <class S>
+inline constexpr auto subscript_kind =
+    std::same_as<S, Range> ? Subscript::Kind::range : Subscript::Kind::index;
+template <Subscript::Kind Kind>
+inline constexpr auto subscript_kind<Marker<Kind>> = Kind;
+
+template <Subscript::Kind Kind, class... Subscripts>
+inline constexpr int count_of_kind = (0 + ... + (subscript_kind<Subscripts> == Kind ? 1 : 0));
+
+/// How many axes of the source the subscripts name.
+template <class... Subscripts>
+inline constexpr int named_axes =
+    int{sizeof...(Subscripts)} - count_of_kind<Subscript::Kind::new_axis, Subscripts...> -
+    count_of_kind<Subscript::Kind::ellipsis, Subscripts...>;
+
+/// Whether the subscripts suit the shape `S`; if not, this gives the one compile error.
+template <any_shape S, class... Subscripts>
+constexpr bool is_valid_slicing() {
+  constexpr bool known = (subscript<Subscripts> && ...);
+  constexpr bool few = named_axes<Subscripts...> <= S::rank;
+  constexpr bool one_ellipsis = count_of_kind<Subscript::Kind::ellipsis, Subscripts...> <= 1;
+  constexpr bool fits = S::rank + count_of_kind<Subscript::Kind::new_axis, Subscripts...> -
+                            count_of_kind<Subscript::Kind::index, Subscripts...> <=
+                        max_rank;
+  static_assert(known, "weft: a subscript is an integer, all, range(...), newaxis or ellipsis");
+  static_assert(!known || few, "weft: too many subscripts for the rank");
+  static_assert(one_ellipsis, "weft: a slice has at most one ellipsis");
+  static_assert(fits, "weft: the rank is at most 8");
+  return known && few && one_ellipsis && fits;
+}
+
+/// The static extents of a slice.
+template <any_shape S, class... Subscripts>
+struct SlicingRule {
+  static constexpr StaticExtents value = [] {
+    using Kind = Subscript::Kind;
+    StaticExtents result;
+    std::size_t axis = 0;
+    const auto keep = [&](std::size_t count) {
+      for (; count != 0; --count) result.push_back(S::static_extents[axis++]);
+    };
+    for (const Kind kind : std::array<Kind, sizeof...(Subscripts)>{subscript_kind<Subscripts>...}) {
+      if (kind == Kind::all) keep(1);
+      if (kind == Kind::ellipsis) keep(S::rank - named_axes<Subscripts...>);
+      if (kind == Kind::new_axis) result.push_back(1);
+      if (kind == Kind::range) result.push_back(dyn);
+      if (kind == Kind::range || kind == Kind::index) ++axis;
+    }
+    keep(S::static_extents.size() - axis);
+    return result;
+  }();
+};
+
+}  // namespace detail
+}  // namespace weft

@@ -1,0 +1,194 @@
+// Views: elements in memory that something else owns.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <iterator>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+#include <weft/assignment.hpp>
+
+namespace weft {
+namespace detail {
+
+/// `node(subscripts...)` for stored elements: one of them if each axis has an integer, else a view.
+template <bool Writable, element T, any_shape S, class... Subscripts>
+decltype(auto) index_stored(const Stored<T, S>& node, const Subscripts&... subscripts) {
+  if constexpr (sizeof...(Subscripts) == S::rank && (extent<Subscripts> && ...)) {
+    index_t offset = 0;
+    [[maybe_unused]] std::size_t axis = 0;
+    ((offset +=
+      checked_index(to_index(subscripts), axis, node.shape.extents()) * node.strides[axis],
+      ++axis),
+     ...);
+    return static_cast<std::conditional_t<Writable, T, const T>&>(node.data[offset]);
+  } else {
+    return slice_node<Writable>(node, subscripts...);
+  }
+}
+
+/// The same elements under another type of shape.
+template <any_shape S, element T, any_shape From>
+Stored<T, S> with_shape_type(Stored<T, From> node) {
+  return {std::move(node.owner), node.data, S(node.shape), node.strides};
+}
+
+}  // namespace detail
+
+/// Strided elements of `T`, read-only if that is const. Copying a view does not copy them. A view
+/// of a `Tensor` keeps its buffer alive; one of foreign memory borrows it.
+template <class T, index_t... Extents>
+class View
+    : public detail::Expression<View<T, Extents...>, std::remove_const_t<T>, Shape<Extents...>> {
+  using Node = detail::Stored<std::remove_const_t<T>, Shape<Extents...>>;
+
+ public:
+  View(const View&) = default;
+  ~View() = default;
+
+  /// A view of a tensor or of another view, to which it may add `const` and `dyn`.
+  template <expression E>
+    requires(
+        !std::same_as<std::remove_cvref_t<E>, View> &&
+        std::convertible_to<decltype(std::declval<E&>().data()), T*> &&
+        std::constructible_from<Shape<Extents...>, typename std::remove_cvref_t<E>::shape_type>)
+  explicit(!std::convertible_to<typename std::remove_cvref_t<E>::shape_type, Shape<Extents...>>)
+      View(E&& other)  // NOLINT(cppcoreguidelines-missing-std-forward)
+      : node_(detail::with_shape_type<Shape<Extents...>>(detail::node_of(other))) {}
+
+  // NOLINTBEGIN(misc-unconventional-assign-operator): these write elements, and rebind nothing.
+  /// Writes through a slice, as `assign` does: `t(range(0, 2)) = e`.
+  template <detail::value E>
+  void operator=(const E& e) && {
+    weft::assign(*this, e);
+  }
+  void operator=(const View& e) && { weft::assign(*this, e); }
+
+  // On a named view `=` could mean rebinding too, and writing through would break `std::swap`.
+  template <detail::value E>
+  void operator=(const E&) const& = delete;     // weft: use assign(view, e) on a named view
+  void operator=(const View&) const& = delete;  // weft: use assign(view, e) on a named view
+  // NOLINTEND(misc-unconventional-assign-operator)
+
+  /// The extents.
+  [[nodiscard]] Shape<Extents...> shape() const { return node_.shape; }
+  /// The element whose indices are all 0.
+  [[nodiscard]] T* data() const { return node_.data; }
+  /// For each axis, the distance between neighbours in elements.
+  [[nodiscard]] std::array<index_t, sizeof...(Extents)> strides() const { return node_.strides; }
+  /// Another view of the same elements.
+  [[nodiscard]] View view() const { return *this; }
+
+  /// The element, if every axis has an integer; otherwise a slice. Throws `IndexError`.
+  template <class... Subscripts>
+  decltype(auto) operator()(const Subscripts&... subscripts) const {
+    return detail::index_stored<!std::is_const_v<T>>(node_, subscripts...);
+  }
+
+ private:
+  friend detail::Access;
+  View(detail::Access /*key*/, Node node) : node_(std::move(node)) {}
+
+  [[nodiscard]] const Node& node() const { return node_; }
+
+  Node node_;
+};
+
+namespace detail {
+
+template <class T>
+concept maybe_const_element = element<std::remove_const_t<T>>;
+
+/// One stride for each axis: `{n, 1}`, or another view's `strides()`.
+template <std::size_t Rank>
+struct StrideList {
+  // NOLINTBEGIN(google-explicit-constructor)
+  template <extent... E>
+  StrideList(E... strides) : values{} {
+    static_assert(sizeof...(E) == Rank, "weft: strided_view needs one stride for each axis");
+    if constexpr (sizeof...(E) == Rank) values = {static_cast<index_t>(strides)...};
+  }
+  StrideList(const std::array<index_t, Rank>& strides) : values(strides) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  std::array<index_t, Rank> values;
+};
+
+/// Something that holds elements one after another.
+template <class C>
+concept container = !expression<C> && requires(C& elements) {
+  std::size(elements);
+  requires maybe_const_element<std::remove_pointer_t<decltype(std::data(elements))>>;
+};
+
+/// A container's size as an extent, which is static if the container's type fixes it.
+template <container C>
+auto container_extent(C& elements) {
+  if constexpr (requires { std::span(elements); }) {
+    constexpr std::size_t size = decltype(std::span(elements))::extent;
+    if constexpr (size != std::dynamic_extent) {
+      return dim<size>;
+    } else {
+      return std::size(elements);
+    }
+  } else {
+    return std::size(elements);
+  }
+}
+
+}  // namespace detail
+
+/// Borrows memory with one stride for each axis, in elements. Negative and zero strides are
+/// allowed.
+template <detail::maybe_const_element T, index_t... Extents>
+View<T, Extents...> strided_view(
+    T* data, const Shape<Extents...>& shape,
+    const std::type_identity_t<detail::StrideList<sizeof...(Extents)>>& strides) {
+  using Element = std::remove_const_t<T>;
+  detail::check_borrowed(data, shape.extents(), strides.values, sizeof(T));
+  // The type of the view keeps const data from being written.
+  return detail::wrap_node<!std::is_const_v<T>>(detail::Stored<Element, Shape<Extents...>>{
+      {}, const_cast<Element*>(data), shape, strides.values});
+}
+
+/// Borrows row-major memory. `extents` are integers and `dim<N>`s, or one `Shape`.
+template <class Pointer, class... Arguments>
+  requires(std::is_pointer_v<Pointer> &&
+           detail::maybe_const_element<std::remove_pointer_t<Pointer>> &&
+           detail::shape_arguments<Arguments...>)
+auto view(const Pointer& data, const Arguments&... extents) {
+  static_assert(sizeof...(Arguments) > 0,
+                "weft: a view of a pointer needs extents: view(pointer, n)");
+  const auto shape = detail::to_shape(extents...);
+  return strided_view(data, shape, detail::dense_strides(shape));
+}
+
+/// Borrows a contiguous container, as one axis or with the extents given. Throws `ShapeError` if
+/// their size is not the container's.
+template <detail::container C, class... Arguments>
+  requires detail::shape_arguments<Arguments...>
+auto view(C&& elements,
+          const Arguments&... extents) {  // NOLINT(cppcoreguidelines-missing-std-forward)
+  static_assert(
+      std::is_lvalue_reference_v<C> || std::ranges::enable_borrowed_range<std::remove_cvref_t<C>>,
+      "weft: a view of a temporary container would dangle; name the container first");
+  if constexpr (sizeof...(Arguments) == 0) {
+    return weft::view(std::data(elements), detail::container_extent(elements));
+  } else {
+    const auto shape = detail::to_shape(extents...);
+    detail::check_container_size(static_cast<index_t>(std::size(elements)), shape.extents());
+    return weft::view(std::data(elements), shape);
+  }
+}
+
+/// `t.view()`, for generic code.
+template <expression E>
+  requires requires(E& t) { t.view(); }
+auto view(E&& t) {
+  return t.view();
+}  // NOLINT(cppcoreguidelines-missing-std-forward)
+
+}  // namespace weft

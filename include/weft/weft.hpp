@@ -1,0 +1,13 @@
+// Everything but the headers for other tools' data, such as <weft/npy.hpp>.
+#pragma once
+
+#include <weft/assignment.hpp>
+#include <weft/creation.hpp>
+#include <weft/elementwise.hpp>
+#include <weft/evaluation.hpp>
+#include <weft/functions.hpp>
+#include <weft/in_place.hpp>
+#include <weft/operators.hpp>
+#include <weft/rearrange.hpp>
+#include <weft/tensor.hpp>
+#include <weft/view.hpp>

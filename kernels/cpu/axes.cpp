@@ -1,0 +1,83 @@
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include <weft/kernels/cpu/axes.hpp>
+
+namespace weft::detail {
+namespace {
+
+const Port& guiding_port(const Loop& loop) {
+  return *std::ranges::find_if(loop.ports, [](const Port& port) {
+    return port.is_stored && port.kind != Port::Kind::temporary;
+  });
+}
+
+void reverse_slot(Loop& loop, std::size_t slot) {
+  for (Port& port : loop.ports) {
+    port.offset += (loop.extents[slot] - 1) * port.strides[slot];
+    port.strides[slot] = -port.strides[slot];
+  }
+}
+
+/// Moves the axes of extent 1 to the front, and returns the first slot after them.
+std::size_t drop_unit_axes(Loop& loop) {
+  std::size_t first = max_rank;
+  for (std::size_t slot = max_rank; slot-- != 0;) {
+    if (loop.extents[slot] != 1) swap_slots(loop, slot, --first);
+  }
+  return std::min<std::size_t>(first, max_rank - 1);
+}
+
+bool are_contiguous(const Loop& loop, std::size_t outer, std::size_t inner) {
+  return std::ranges::all_of(loop.ports, [&](const Port& port) {
+    return port.strides[outer] == port.strides[inner] * loop.extents[inner];
+  });
+}
+
+}  // namespace
+
+std::size_t order_and_merge_axes(Loop& loop) {
+  const std::size_t first = drop_unit_axes(loop);
+  const PerAxis& guide = guiding_port(loop).strides;
+  for (std::size_t slot = first; slot != max_rank; ++slot) {
+    if (guide[slot] < 0) reverse_slot(loop, slot);
+    for (std::size_t at = slot; at != first && guide[at - 1] < guide[at]; --at)
+      swap_slots(loop, at - 1, at);
+  }
+  for (std::size_t inner = max_rank - 1, outer = inner; outer-- != first;) {
+    if (are_contiguous(loop, outer, inner)) {
+      loop.extents[inner] *= std::exchange(loop.extents[outer], 1);
+      for (Port& port : loop.ports) port.strides[outer] = 0;
+    } else {
+      inner = outer;
+    }
+  }
+  return drop_unit_axes(loop);
+}
+
+void swap_slots(Loop& loop, std::size_t a, std::size_t b) {
+  if (a == b) return;
+  std::swap(loop.extents[a], loop.extents[b]);
+  for (Port& port : loop.ports) std::swap(port.strides[a], port.strides[b]);
+}
+
+std::size_t closest_slot(const PerAxis& strides) {
+  std::size_t closest = max_rank - 1;
+  for (std::size_t slot = closest; slot-- != 0;) {
+    const bool is_closer =
+        strides[closest] == 0 || std::abs(strides[slot]) < std::abs(strides[closest]);
+    if (strides[slot] != 0 && is_closer) closest = slot;
+  }
+  return closest;
+}
+
+index_t distinct_elements(const Loop& loop, const Port& port) {
+  index_t count = 1;
+  for (std::size_t slot = 0; slot != max_rank; ++slot) {
+    if (port.strides[slot] != 0) count *= loop.extents[slot];
+  }
+  return count;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,80 @@
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <span>
+#include <utility>
+
+#include <weft/kernels/cpu/copy.hpp>
+#include <weft/kernels/cpu/copy_plane.hpp>
+
+namespace weft::detail {
+namespace {
+
+using Axes = std::span<const Box::Axis>;
+
+template <std::unsigned_integral Unit>
+void copy_planes(Unit* to, const Unit* from, Axes axes) {
+  if (axes.size() == 2) return copy_plane(to, from, axes[0], axes[1]);
+  for (index_t i = 0; i != axes[0].extent; ++i) {
+    copy_planes(to + i * axes[0].to, from + i * axes[0].from, axes.subspan(1));
+  }
+}
+
+void count_lines(index_t* to, index_t first, Axes axes) {
+  const Box::Axis axis = axes[0];
+  if (axes.size() == 1) {
+#pragma omp simd linear(first : axis.from)
+    for (index_t i = 0; i < axis.extent; ++i) {
+      to[i] = first;
+      first += axis.from;
+    }
+  } else {
+    for (index_t i = 0; i != axis.extent; ++i) {
+      count_lines(to + i * axis.to, first + i * axis.from, axes.subspan(1));
+    }
+  }
+}
+
+/// Calls `action` with a value of the unsigned integer that has `bytes` bytes.
+template <class Action>
+void with_unit(int bytes, const Action& action) {
+  switch (bytes) {
+    case 1:
+      return action(std::uint8_t{});
+    case 2:
+      return action(std::uint16_t{});
+    case 4:
+      return action(std::uint32_t{});
+    default:
+      return action(std::uint64_t{});
+  }
+}
+
+}  // namespace
+
+void Box::copy(std::byte* to, const std::byte* from, int bytes) const {
+  auto axes = axes_;
+  // A source that is consecutive along an outer axis is transposed in the innermost plane.
+  for (std::size_t axis = padding; axis + 2 < rank_; ++axis) {
+    if (axes[axis].from == 1 && std::abs(axes[rank_ - 1].from) > 1)
+      std::swap(axes[axis], axes[rank_ - 2]);
+  }
+  const Axes used = Axes(axes).first(rank_).last(std::max(padding, rank_ - padding));
+  with_unit(bytes, [&]<std::unsigned_integral U>(U /*unit*/) {
+    copy_planes(reinterpret_cast<U*>(to), reinterpret_cast<const U*>(from), used);
+  });
+}
+
+void Box::count(index_t* to, index_t first) const {
+  count_lines(to, first, Axes(axes_).first(rank_));
+}
+
+void fill_elements(std::byte* to, const std::byte* from, int bytes, index_t count) {
+  with_unit(bytes, [&]<std::unsigned_integral U>(U /*unit*/) {
+    fill_rows(reinterpret_cast<U*>(to), reinterpret_cast<const U*>(from), {1, 0, 0}, count);
+  });
+}
+
+}  // namespace weft::detail

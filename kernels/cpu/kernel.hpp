@@ -1,0 +1,50 @@
+// The contract between a vector loop, which is instantiated in the user's file, and the compiled
+// code that feeds it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <weft/kernels/token.hpp>
+
+namespace weft::detail {
+
+/// The most elements that a kernel handles in one step.
+inline constexpr index_t max_step = 64;
+
+/// Where a kernel reads or writes one array. Every access is to consecutive elements.
+struct Cursor {
+  std::byte* base;
+  /// Bytes from `base` for each element before the first; 0 for a buffer that is used again.
+  std::int16_t skip;
+  /// Bytes to advance for each element; 0 for a broadcast value, of which `base` holds a step's
+  /// worth.
+  std::int16_t advance;
+  /// Whether to store past the caches.
+  bool streams;
+
+  /// The address of element `begin`.
+  [[nodiscard]] std::byte* at(index_t begin) const { return base + begin * skip; }
+};
+
+/// The arguments of a kernel that stay the same from call to call.
+struct KernelArguments {
+  const int* ports;  ///< For each input and then the output, the index of its cursor.
+  const Word* constants;
+};
+
+/// One vector loop.
+struct Kernel {
+  /// Computes `count` elements from `begin` on. Reads and writes up to a whole number of steps.
+  void (*run)(const Cursor* cursors, KernelArguments arguments, index_t begin, index_t count);
+  int step;   ///< Elements in one turn of the loop; a power of two.
+  int lanes;  ///< Elements in one instruction on its widest type.
+  int work;   ///< Roughly, instructions for those lanes.
+  int inputs;
+  int constants;
+  const Token* formula;
+  const char* pack;
+  const char* instructions;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,78 @@
+#include <array>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include <weft/kernels/cpu/loop.hpp>
+
+namespace weft::detail {
+namespace {
+
+constexpr int copy_step = 16;
+
+template <std::size_t Bytes>
+void copy_elements(const Cursor* cursors, KernelArguments arguments, index_t begin, index_t count) {
+  const Cursor& input = cursors[arguments.ports[0]];
+  const std::byte* from = input.at(begin);
+  std::byte* to = cursors[arguments.ports[1]].at(begin);
+  for (; count > 0; count -= copy_step) {
+    std::array<std::byte, copy_step * Bytes> elements;
+    std::memcpy(elements.data(), from, elements.size());
+    std::memcpy(to, elements.data(), elements.size());
+    from += index_t{input.advance} * copy_step;
+    to += elements.size();
+  }
+}
+
+constexpr Token copied_input{};
+
+template <std::size_t Bytes>
+constexpr Kernel copier{.run = &copy_elements<Bytes>,
+                        .step = copy_step,
+                        .lanes = 0,
+                        .work = 2,
+                        .inputs = 1,
+                        .constants = 0,
+                        .formula = &copied_input,
+                        .pack = "",
+                        .instructions = ""};
+
+}  // namespace
+
+int Loop::port_index(const Port& port) {
+  for (int index = 0; index != ports.count(); ++index) {
+    if (are_same_elements(ports[index], port)) return index;
+  }
+  Port& added = ports.emplace_back(port);
+  added.is_loaded = added.is_stored = added.is_read = false;
+  return ports.count() - 1;
+}
+
+void Loop::add_step(Step step) {
+  for (int input = 0; input != step.kernel->inputs; ++input) {
+    Port& port = ports[step.ports[input]];
+    port.is_read = true;
+    port.is_loaded = port.is_loaded || !port.is_stored;
+  }
+  ports[step.ports.back()].is_stored = true;
+  steps.push_back(std::move(step));
+}
+
+index_t Loop::size() const {
+  index_t product = 1;
+  for (const index_t extent : extents) product *= extent;
+  return product;
+}
+
+double Loop::work() const {
+  int per_element = 0;
+  for (const Step& step : steps) per_element += step.kernel->work;
+  return static_cast<double>(size()) * per_element;
+}
+
+const Kernel& copy_kernel(ElementType type) {
+  static constexpr std::array kernels{copier<1>, copier<2>, copier<4>, copier<8>};
+  return kernels.at(static_cast<std::size_t>(std::countr_zero(type.bytes)));
+}
+
+}  // namespace weft::detail

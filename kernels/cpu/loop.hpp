@@ -1,0 +1,67 @@
+// A loop as data: the arrays that it touches, and the kernels that it runs on each part of them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <weft/kernels/cpu/kernel.hpp>
+#include <weft/kernels/list.hpp>
+
+namespace weft::detail {
+
+/// One array that a loop reads or writes, with a stride for each of the loop's axes.
+struct Port {
+  enum class Kind : std::uint8_t {
+    memory,     ///< At `data`.
+    scratch,    ///< In the scratch buffer whose number is `scratch`.
+    counter,    ///< The integers themselves: the element at an offset is that offset.
+    temporary,  ///< Passed from one step to another, and never stored.
+  };
+
+  Kind kind = Kind::temporary;
+  ElementType type{};
+  bool is_loaded = false;  ///< Whether a step reads what it held before the loop.
+  bool is_stored = false;
+  bool is_read = false;  ///< Whether a step reads it at all.
+  int scratch = 0;
+  std::byte* data = nullptr;
+  index_t offset = 0;  ///< In elements, as the strides are.
+  PerAxis strides{};
+};
+
+/// Whether two ports have the same element at every index of their loop.
+inline bool are_same_elements(const Port& a, const Port& b) {
+  return a.kind != Port::Kind::temporary && a.kind == b.kind && a.data == b.data &&
+         a.scratch == b.scratch && a.offset == b.offset && a.type.bytes == b.type.bytes &&
+         a.strides == b.strides;
+}
+
+/// One kernel of a loop.
+struct Step {
+  const Kernel* kernel = nullptr;
+  List<int, 12> ports;  ///< Its inputs, and then its output.
+  List<Word, 6> constants;
+};
+
+/// Steps that run over the same indices. What one writes, a later one reads from the cache.
+struct Loop {
+  PerAxis extents{};
+  List<Port, 8> ports;
+  List<Step, 3> steps;
+
+  /// The index of `port`, which is added unless the loop has those elements already.
+  int port_index(const Port& port);
+
+  /// Appends a step, and notes what it reads and writes.
+  void add_step(Step step);
+
+  [[nodiscard]] index_t size() const;
+
+  /// Roughly, the instructions that the whole loop takes, times their lanes.
+  [[nodiscard]] double work() const;
+};
+
+/// The kernel that copies elements of this type.
+const Kernel& copy_kernel(ElementType type);
+
+}  // namespace weft::detail

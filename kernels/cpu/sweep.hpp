@@ -1,0 +1,60 @@
+// One thread's walk over the tiles of a loop.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include <weft/kernels/cpu/copy.hpp>
+#include <weft/kernels/cpu/tiling.hpp>
+
+namespace weft::detail {
+
+/// Feeds the rows of a loop's tiles to its kernels. It allocates nothing.
+class Sweep {
+ public:
+  /// The memory that one sweep needs, aligned to a cache line.
+  static index_t workspace_bytes(const Tiling& tiling);
+
+  /// `scratch` has the address of each scratch buffer.
+  Sweep(const Tiling& tiling, std::span<std::byte* const> scratch, std::byte* workspace);
+
+  /// Runs the tiles from `first` up to `last`.
+  void run(index_t first, index_t last);
+
+ private:
+  /// A part of the loop: `rows` rows, each with `count` indices of the split axis.
+  struct Tile {
+    index_t rows = 0;
+    index_t count = 0;
+  };
+
+  /// What the sweep knows of one port.
+  struct Track {
+    const Port* port;
+    const Feed* feed;
+    std::byte* base;
+    std::byte* buffer;
+    index_t offset;       ///< Of the current tile, in elements from `base`.
+    index_t held_offset;  ///< Of what the buffer holds.
+    Tile held;
+
+    [[nodiscard]] std::byte* at(index_t element) const { return base + element * port->type.bytes; }
+  };
+
+  Tile enter_tile(const PerAxis& position);
+  void run_tile(Tile tile);
+  [[nodiscard]] Box box_of(const Track& track, Tile tile, bool into_buffer) const;
+  void load_buffer(Track& track, Tile tile);
+  void enter_row(index_t row);
+  void run_row(index_t length);
+  index_t align_streams(index_t length);
+  void run_steps(const Cursor* cursors, index_t begin, index_t end) const;
+  void run_padded(index_t begin, index_t count);
+
+  const Tiling& tiling_;
+  std::span<Track> tracks_;
+  Cursor* cursors_;
+  Cursor* padded_cursors_;
+};
+
+}  // namespace weft::detail

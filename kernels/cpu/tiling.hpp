@@ -1,0 +1,50 @@
+// How a loop is cut into tiles. A tile is some rows, and a row is a run of elements that kernels
+// see as consecutive: a chunk of one axis, with all of the axes inside it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <weft/kernels/cpu/loop.hpp>
+
+namespace weft::detail {
+
+/// How one row of a port reaches the kernels.
+struct Feed {
+  enum class Mode : std::uint8_t {
+    direct,  ///< It is consecutive where it lies.
+    splat,   ///< It is one value, repeated in a buffer that does not advance.
+    copied,  ///< It goes through a buffer. A pattern that repeats from tile to tile is copied once.
+    temporary,  ///< It lives in a buffer of one strip.
+  };
+
+  Mode mode = Mode::temporary;
+  bool streams = false;  ///< Whether it is stored past the caches.
+  index_t buffer = 0;    ///< Where its buffer starts in a thread's workspace, in bytes.
+  index_t pitch = 0;     ///< The elements between the rows of that buffer; 0 if they are the same.
+};
+
+/// A loop with its axes ordered and merged, and its tiles. Axes are in the last slots.
+struct Tiling {
+  /// `threads` bounds the size of a tile, so that each thread gets several.
+  Tiling(Loop unordered, int threads);
+
+  Loop loop;
+  List<Feed, 8> feeds;    ///< One for each port.
+  std::size_t first = 0;  ///< The slot of the outermost axis; no later than the row axis.
+  std::size_t split =
+      0;               ///< The slot of the axis that is cut into chunks. Rows are the slot before.
+  index_t inside = 1;  ///< The elements in one index of that axis.
+  index_t chunk = 1;   ///< Its indices in one tile.
+  index_t lead =
+      0;  ///< How much shorter the first chunk is, so that the others start a cache line.
+  index_t rows = 1;   ///< The rows in one tile.
+  index_t step = 1;   ///< The longest step of a kernel; for a streamed port, at least a cache line.
+  index_t strip = 1;  ///< The elements that one kernel computes before the next takes over.
+  int streamed = -1;  ///< The port that rows are aligned for, if any is streamed.
+  PerAxis grid{};     ///< The number of tiles along each axis up to `split`.
+  index_t tiles = 1;
+  index_t buffer_bytes = 0;  ///< For all the buffers of one thread.
+};
+
+}  // namespace weft::detail

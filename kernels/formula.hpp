@@ -1,0 +1,171 @@
+// A formula is the arithmetic of one loop, as a type without data. Its inputs and constants are
+// numbered from left to right, and a source supplies their values: packs on the CPU, one lane on
+// the GPU.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <initializer_list>
+#include <type_traits>
+#include <utility>
+
+#include <weft/kernels/ops/cast.hpp>
+#include <weft/kernels/token.hpp>
+
+namespace weft::detail {
+
+/// What is known of a formula without running it.
+struct FormulaFacts {
+  int inputs = 0;
+  int constants = 0;
+  int tokens = 1;
+  int widest = 1;  ///< The bytes in its widest lane.
+  int work = 0;    ///< Roughly, its instructions per register.
+  bool is_scalar = false;
+};
+
+/// The facts of an operation together with its arguments.
+constexpr FormulaFacts combined_facts(FormulaFacts all, std::initializer_list<FormulaFacts> parts) {
+  for (const FormulaFacts& part : parts) {
+    all.inputs += part.inputs;
+    all.constants += part.constants;
+    all.tokens += part.tokens;
+    all.widest = part.widest > all.widest ? part.widest : all.widest;
+    all.work += part.work;
+    all.is_scalar = all.is_scalar || part.is_scalar;
+  }
+  return all;
+}
+
+/// `value` in the low bytes of a word, with zeros above, so that equal constants are equal words.
+template <class T>
+  requires(std::is_trivially_copyable_v<T> && sizeof(T) <= sizeof(Word))
+WEFT_HOST_INLINE Word to_word(T value) {
+  Word word = 0;
+  std::memcpy(&word, static_cast<const void*>(&value), sizeof(T));
+  return word;
+}
+
+/// The inverse of `to_word`.
+template <class T>
+  requires(std::is_trivially_copyable_v<T> && sizeof(T) <= sizeof(Word))
+WEFT_INLINE T from_word(Word word) {
+  T value;
+  std::memcpy(static_cast<void*>(&value), &word, sizeof(T));
+  return value;
+}
+
+/// The next input: stored elements, or the result of another stage.
+template <element T>
+struct Input {
+  using value_type = T;
+  static constexpr FormulaFacts facts{.inputs = 1, .widest = sizeof(T), .work = 1};
+
+  template <int FirstInput, int FirstConstant, class Source>
+  static WEFT_INLINE auto evaluate(const Source& source) {
+    return load_lanes<T, Source::size>(source.inputs[FirstInput]);
+  }
+
+  static constexpr void spell(Token*& out) { *out++ = {Token::Kind::input, element_type_of<T>}; }
+};
+
+/// The next constant.
+template <element T>
+struct Constant {
+  using value_type = T;
+  static constexpr FormulaFacts facts{.constants = 1, .widest = sizeof(T)};
+
+  template <int FirstInput, int FirstConstant, class Source>
+  static WEFT_INLINE auto evaluate(const Source& source) {
+    return splat_lanes<Source::size>(from_word<T>(source.constants[FirstConstant]));
+  }
+
+  static constexpr void spell(Token*& out) { *out++ = {Token::Kind::constant, element_type_of<T>}; }
+};
+
+/// An operation that holds data, such as a user's closure. Its address is one more constant.
+template <class Operation>
+concept stateful = !(std::is_empty_v<Operation> && std::is_default_constructible_v<Operation>);
+
+/// `Operation` on the values of the formulas `Arguments`, giving `T`.
+template <element T, class Operation, class... Arguments>
+struct Apply {
+  using value_type = T;
+  static constexpr FormulaFacts own{
+      .constants = stateful<Operation> ? 1 : 0,
+      .widest = sizeof(T),
+      .work = Operation::is_scalar ? 100 : (Operation::cost == Cost::high ? 20 : 1),
+      .is_scalar = Operation::is_scalar};
+  static constexpr FormulaFacts facts = combined_facts(own, {Arguments::facts...});
+
+  template <int FirstInput, int FirstConstant, class Source>
+  static WEFT_INLINE auto evaluate(const Source& source) {
+    return call<FirstInput, FirstConstant>(source, std::index_sequence_for<Arguments...>{});
+  }
+
+  static constexpr void spell(Token*& out) {
+    *out++ = {Token::Kind::operation, element_type_of<T>, sizeof...(Arguments), own.constants > 0,
+              Operation::name};
+    (Arguments::spell(out), ...);
+  }
+
+ private:
+  /// The facts of all that comes before argument `I`.
+  static constexpr FormulaFacts before(std::size_t argument) {
+    FormulaFacts sum = own;
+    std::size_t position = 0;
+    ((sum = position++ < argument ? combined_facts(sum, {Arguments::facts}) : sum), ...);
+    return sum;
+  }
+
+  template <int FirstInput, int FirstConstant, class Source, std::size_t... I>
+  static WEFT_INLINE auto call(const Source& source, std::index_sequence<I...> /*arguments*/) {
+    if constexpr (Operation::counts_lanes) {
+      return operation<FirstConstant>(source)(
+          source.count,
+          Arguments::template evaluate<FirstInput + before(I).inputs,
+                                       FirstConstant + before(I).constants>(source)...);
+    } else {
+      return Operation{}(
+          Arguments::template evaluate<FirstInput + before(I).inputs,
+                                       FirstConstant + before(I).constants>(source)...);
+    }
+  }
+
+  template <int FirstConstant, class Source>
+  static WEFT_INLINE decltype(auto) operation(const Source& source) {
+    if constexpr (stateful<Operation>) {
+      return *from_word<const Operation*>(source.constants[FirstConstant]);
+    } else {
+      return Operation{};
+    }
+  }
+};
+
+/// Where a formula finds `N` lanes of each of its inputs, and its constants.
+template <class Formula, int N>
+struct FormulaSource {
+  static constexpr int size = N;
+  // NOLINTBEGIN(modernize-avoid-c-arrays): std::array is not usable on the GPU.
+  const std::byte* inputs[Formula::facts.inputs + 1];
+  Word constants[Formula::facts.constants + 1];
+  // NOLINTEND(modernize-avoid-c-arrays)
+  int count;  ///< The lanes that hold data.
+
+  /// The formula's value, ready to store.
+  [[nodiscard]] WEFT_INLINE auto value() const {
+    return stored_lanes(Formula::template evaluate<0, 0>(*this));
+  }
+};
+
+/// The formula in prefix order, for `explain`.
+template <class Formula>
+inline constexpr auto tokens_of = [] {
+  std::array<Token, Formula::facts.tokens> tokens{};
+  Token* out = tokens.data();
+  Formula::spell(out);
+  return tokens;
+}();
+
+}  // namespace weft::detail

@@ -1,0 +1,37 @@
+// The container of the planner, which should not allocate for an ordinary statement.
+#pragma once
+
+#include <cstddef>
+
+// g++ 12 does not see that a small_vector which outgrows its inner buffer has left it.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wstringop-overread"
+#endif
+#include <boost/container/small_vector.hpp>
+#pragma GCC diagnostic pop
+
+namespace weft::detail {
+
+/// A vector with room for `N` elements inside itself. Entries refer to each other by `int` indices.
+template <class T, std::size_t N>
+class List : public boost::container::small_vector<T, N> {
+  using Base = boost::container::small_vector<T, N>;
+
+ public:
+  using Base::Base;
+
+  T& operator[](int index) { return Base::operator[](static_cast<std::size_t>(index)); }
+  const T& operator[](int index) const { return Base::operator[](static_cast<std::size_t>(index)); }
+
+  /// The number of elements.
+  [[nodiscard]] int count() const { return static_cast<int>(this->size()); }
+
+  /// Appends `value` and returns its index.
+  int append(T value) {
+    this->push_back(static_cast<T&&>(value));
+    return count() - 1;
+  }
+};
+
+}  // namespace weft::detail
