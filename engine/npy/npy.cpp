@@ -1,0 +1,99 @@
+#include <algorithm>
+#include <limits>
+#include <string>
+
+#include <weft/engine/npy/elements.hpp>
+#include <weft/engine/npy/file.hpp>
+#include <weft/engine/npy/header.hpp>
+#include <weft/engine/npy/npy.hpp>
+#include <weft/kernels/errors.hpp>
+
+namespace weft::detail::npy {
+namespace {
+
+/// Runs `work`, and puts the operation and the path in front of the message of what it throws.
+template <std::invocable Work>
+void with_context(const char* operation, const std::filesystem::path& path, Work work) {
+  const auto message = [&](const Error& cause) {
+    return std::string(operation) + ": '" + printable(path.string()) + "': " + cause.what();
+  };
+  try {
+    work();
+  } catch (const ShapeError& cause) {
+    throw ShapeError(message(cause));
+  } catch (const IoError& cause) {
+    throw IoError(message(cause));
+  }
+}
+
+/// The number of elements in `shape`. Even when that is 0, the strides must not overflow.
+index_t count_elements(std::span<const index_t> shape, ElementType type) {
+  index_t room = std::numeric_limits<index_t>::max() / type.bytes;
+  index_t count = 1;
+  for (const index_t extent : shape) {
+    room /= std::max<index_t>(extent, 1);
+    if (room == 0) throw IoError("its shape " + format_shape(shape) + " is too large");
+    count *= extent;
+  }
+  return count;
+}
+
+void check_length(const InputFile& file, const Header& header) {
+  const index_t needed = count_elements(header.shape, header.type) * header.type.bytes;
+  if (needed <= file.remaining()) return;
+  throw IoError("the file is cut short: shape " + format_shape(header.shape) + " needs " +
+                std::to_string(needed) + " bytes of data, but it has " +
+                std::to_string(file.remaining()));
+}
+
+void check_type(ElementType stored, ElementType wanted) {
+  if (is_lossless(stored, wanted)) return;
+  throw IoError(std::string("it holds ") + stored.name() + ", which cannot be loaded as " +
+                wanted.name() + " without loss");
+}
+
+void check_shape(std::span<const index_t> stored, std::span<const index_t> wanted) {
+  const auto fits = [](index_t extent, index_t pattern) {
+    return pattern < 0 || extent == pattern;
+  };
+  if (std::ranges::equal(stored, wanted, fits)) return;
+  throw ShapeError("its shape is " + format_shape(stored) + ", not " + format_shape(wanted));
+}
+
+}  // namespace
+
+void load(const std::filesystem::path& path, ElementType type, std::span<const index_t> extents,
+          const Allocate& allocate) {
+  with_context("load_npy", path, [&] {
+    InputFile file(path);
+    const Header header = read_header(file);
+    check_length(file, header);
+    check_type(header.type, type);
+    check_shape(header.shape, extents);
+    const index_t count = count_elements(header.shape, type);
+    read_elements(file, header, count, type, static_cast<std::byte*>(allocate(header.shape)));
+  });
+}
+
+bool is_row_major(std::span<const index_t> shape, std::span<const index_t> strides) {
+  index_t dense_stride = 1;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    if (shape[axis] != 1 && strides[axis] != dense_stride) return false;
+    dense_stride *= shape[axis];
+  }
+  return true;
+}
+
+void save(const std::filesystem::path& path, ElementType type, std::span<const index_t> shape,
+          const void* data) {
+  with_context("save_npy", path, [&] {
+    const std::string header = format_header(type, shape);
+    const auto bytes = static_cast<std::size_t>(count_elements(shape, type) * type.bytes);
+    ReplacementFile file(path);
+    file.write(std::as_bytes(std::span(header)));
+    file.write({static_cast<const std::byte*>(data), bytes});
+    file.commit();
+  });
+}
+
+}  // namespace weft::detail::npy

@@ -1,0 +1,48 @@
+// NumPy's .npy files.
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include <weft/engine/npy/npy.hpp>
+#include <weft/evaluation.hpp>
+
+namespace weft {
+
+/// Reads a .npy file of any version, byte order and layout. Elements of a narrower type are
+/// widened. Throws `ShapeError` if its shape does not fit `Extents...`, and `IoError` for all else,
+/// such as a type that `T` cannot hold exactly.
+template <element T, index_t... Extents>
+[[nodiscard]] Tensor<T, Extents...> load_npy(const std::filesystem::path& path) {
+  using Result = Shape<Extents...>;
+  std::optional<Tensor<T, Extents...>> result;
+  const auto allocate = [&](std::span<const index_t> stored) {
+    detail::AxisArray<Result> extents{};
+    std::copy_n(stored.begin(), extents.size(), extents.begin());
+    return result.emplace(detail::new_tensor<T>(Result(extents))).data();
+  };
+  detail::npy::load(path, detail::element_type_of<T>, Result::static_extents, allocate);
+  return *std::move(result);
+}
+
+/// Writes the values of `e` as a .npy file. If it throws, the file at `path` is as it was.
+template <expression E>
+void save_npy(const std::filesystem::path& path, const E& e) {
+  const auto shape = e.shape();
+  const auto save = [&](const typename E::value_type* data) {
+    detail::npy::save(path, detail::element_type_of<typename E::value_type>, shape.extents(), data);
+  };
+  if constexpr (detail::is_stored<detail::node_t<E>>) {
+    const auto& node = detail::node_of(e);
+    if (detail::npy::is_row_major(shape.extents(), node.strides)) {
+      save(node.data);
+      return;
+    }
+  }
+  save(weft::eval(e).data());
+}
+
+}  // namespace weft

@@ -1,0 +1,122 @@
+// Files that are damaged, or that NumPy itself would write otherwise.
+#include <cstdint>
+#include <string>
+
+#include <doctest/doctest.h>
+#include <sys/stat.h>
+
+#include <weft/npy.hpp>
+#include <weft/weft.hpp>
+
+#include "folder.hpp"
+
+namespace weft::test {
+namespace {
+
+using namespace std::string_literals;
+
+/// A version 1 file with this header, and the data 1 to 6.
+std::string file_with(const std::string& header) {
+  return "\x93NUMPY\1\0"s + static_cast<char>(header.size()) +
+         static_cast<char>(header.size() >> 8) + header + "\1\2\3\4\5\6";
+}
+
+std::string file_of_shape(const std::string& shape) {
+  return file_with("{'descr': '|u1', 'fortran_order': False, 'shape': " + shape + ", }\n");
+}
+
+auto load(const std::filesystem::path& path) { return load_npy<std::uint8_t, dyn, dyn>(path); }
+
+void check_bytes_refused(const std::string& bytes, std::string_view cause) {
+  const Folder folder;
+  write_file(folder / "a.npy", bytes);
+  check_refused(folder / "a.npy", cause, [&] { load(folder / "a.npy"); });
+}
+
+TEST_CASE("a header may be written in other ways than NumPy's") {
+  const Folder folder;
+  for (const std::string& bytes : {
+           file_with("{'shape':(2,3),'fortran_order':False,'descr':'u1'}"),
+           file_with(R"( { "descr" : "=u1", "fortran_order" : False, "shape" : ( 2 , 3 , ) } )"),
+           file_of_shape("(2L, 3L)"),
+           file_of_shape("(2, 3)") + "a second array may follow",
+       }) {
+    write_file(folder / "a.npy", bytes);
+    const auto loaded = load(folder / "a.npy");
+    REQUIRE(loaded.shape() == shape(2, 3));
+    CHECK(loaded(1, 2) == 6);
+  }
+}
+
+TEST_CASE("the shape must be the one asked for") {
+  const Folder folder;
+  const auto path = folder / "a.npy";
+  write_file(path, file_of_shape("(2, 3)"));
+  const Tensor<float, dyn, 3> loaded = load_npy<float, dyn, 3>(path);
+  CHECK(loaded(1, 0) == 4);
+  check_refused<ShapeError>(path, "(2, 3), not (dyn, 4)",
+                            [&] { (void)load_npy<float, dyn, 4>(path); });
+  check_refused<ShapeError>(path, "(2, 3), not (6)", [&] { (void)load_npy<float, 6>(path); });
+  check_refused<ShapeError>(path, "(2, 3), not ()", [&] { (void)load_npy<float>(path); });
+}
+
+TEST_CASE("a file that is cut anywhere is refused") {
+  const std::string whole = file_of_shape("(2, 3)");
+  check_bytes_refused("", "empty");
+  for (std::size_t length = 1; length < whole.size(); ++length) {
+    check_bytes_refused(whole.substr(0, length), "cut short");
+  }
+}
+
+TEST_CASE("sizes are checked before memory is asked for") {
+  check_bytes_refused(file_of_shape("(1000000000, 1000000000)"), "cut short");
+  check_bytes_refused(file_of_shape("(4294967296, 4294967296)"), "too large");
+  check_bytes_refused(file_of_shape("(0, 4294967296, 4294967296)"), "too large");
+  check_bytes_refused(file_of_shape("(99999999999999999999, 1)"), "an extent");
+  check_bytes_refused("\x93NUMPY\2\0\xff\xff\xff\xff{"s, "too large");
+}
+
+TEST_CASE("a malformed header is refused") {
+  check_bytes_refused("1,2,3\n4,5,6\n", "not a .npy file");
+  check_bytes_refused("\x93NUMPY\4\0\0\0"s, "version is 4.0");
+  check_bytes_refused(file_of_shape("(-2, -3)"), "an extent");
+  check_bytes_refused(file_of_shape("(2.0, 3)"), "malformed");
+  check_bytes_refused(file_of_shape("[2, 3]"), "malformed");
+  check_bytes_refused(file_of_shape("(2, 3), 'shape': (3, 2)"), "repeated key 'shape'");
+  check_bytes_refused(file_of_shape("(2, 3), 'a\nb': 1"), "key 'a\\x0ab'");
+  check_bytes_refused(file_with("{'descr': '|u1', 'shape': (2, 3)}"), "no 'fortran_order'");
+  check_bytes_refused(file_with("{'fortran_order': 0}"), "True or False");
+  check_bytes_refused(file_with("{'descr': '<f16'}"), "dtype '<f16'");
+  check_bytes_refused(file_with("{'descr': ''}"), "dtype ''");
+  check_bytes_refused(file_with("{'descr"), "malformed");
+  check_bytes_refused(file_with("{} {}"), "malformed");
+}
+
+TEST_CASE("a damaged byte gives a tensor or one of weft's errors") {
+  const Folder folder;
+  const std::string whole = file_of_shape("(2, 3)");
+  for (std::size_t i = 0; i < whole.size(); ++i) {
+    for (const char byte : "\xff\n '\"(),09"s + '\0') {
+      std::string damaged = whole;
+      damaged[i] = byte;
+      write_file(folder / "a.npy", damaged);
+      try {
+        CHECK(load(folder / "a.npy").size() <= 6);
+      } catch (const Error& error) {
+        CHECK(std::string(error.what()).find('\n') == std::string::npos);
+      }
+    }
+  }
+}
+
+TEST_CASE("a path that is not a file is refused") {
+  const Folder folder;
+  std::filesystem::create_directory(folder / "folder");
+  REQUIRE(::mkfifo((folder / "pipe").c_str(), 0600) == 0);
+  check_refused(folder / "absent", "No such file", [&] { load(folder / "absent"); });
+  check_refused(folder / "folder", "directory", [&] { load(folder / "folder"); });
+  check_refused(folder / "pipe", "not a regular file", [&] { load(folder / "pipe"); });
+}
+
+}  // namespace
+}  // namespace weft::test
