@@ -6,3 +6,9 @@ foreach(source IN LISTS sources)
   add_executable(weft_${name} "${source}")
   target_link_libraries(weft_${name} PRIVATE weft::weft)
 endforeach()
+
+if(BUILD_TESTING)
+  add_test(NAME demo
+    COMMAND "${PYTHON_WITH_NUMPY}" "${PROJECT_SOURCE_DIR}/test/demo/check.py"
+            $<TARGET_FILE:weft_demo>)
+endif()

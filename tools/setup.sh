@@ -35,7 +35,7 @@ python_with() {
       echo "$python"
       return
     fi
-  done < <(type -aP python3)
+  done <<<"$(type -aP python3)"
   return 1
 }
 
