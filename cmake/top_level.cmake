@@ -11,6 +11,10 @@ endif()
 
 set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion>")
+# At -O3, g++ 12 sees overlapping copies in a harmless `"(" + std::string(...)`.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
+endif()
 
 # ccache passes over files that use a precompiled header unless it gets these settings and flags.
 find_program(CCACHE_PROGRAM ccache)
