@@ -1,5 +1,6 @@
 #include <string>
 
+#include <weft/engine/axis_sets.hpp>
 #include <weft/engine/bad_value.hpp>
 #include <weft/kernels/errors.hpp>
 
@@ -20,6 +21,13 @@ void throw_scalar_out_of_range(std::int64_t value, ElementType type, const char*
 
 void throw_scalar_out_of_range(std::uint64_t value, ElementType type, const char* operation) {
   throw_out_of_range(std::to_string(value), type, operation);
+}
+
+void throw_empty_reduction(const char* operation, Extents extents, unsigned slots) {
+  std::size_t axis = 0;
+  while (extents[axis] != 0 || !has_axis(slots, axis, extents.size())) ++axis;
+  throw ShapeError(std::string(operation) + " of no elements: axis " + std::to_string(axis) +
+                   " of shape " + shape_text(extents) + " is empty");
 }
 
 }  // namespace weft::detail

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include <weft/engine/term.hpp>
-#include <weft/kernels/list.hpp>
+#include <weft/kernels/cpu/loop.hpp>
 
 namespace weft::detail {
 
@@ -17,8 +17,15 @@ struct Edge {
   int stage = 0;
   const void* data = nullptr;
   Layout layout;  ///< Over the axes of the stage that reads it.
+  Line line{};
 
   friend bool operator==(const Edge&, const Edge&) = default;
+};
+
+/// How to find out what a stage has rejected.
+struct DataCheck {
+  void (*report)(const void* node) = nullptr;
+  const void* node = nullptr;
 };
 
 /// One kernel over its own indices: only those that are read, and along which its inputs vary.
@@ -28,14 +35,20 @@ struct Stage {
   PerAxis extents{};
   List<Edge, 8> inputs;
   List<Word, 6> constants;
-  bool is_shared = false;  ///< Whether it may not be computed twice.
+  bool is_shared = false;            ///< Whether it may not be computed twice.
+  const FoldKernel* fold = nullptr;  ///< For a reduction of its one input, in place of `kernel`.
+  unsigned reduced = 0;
+  DataCheck check{};
+
+  /// Its extents, with 1 for those that it reduces.
+  [[nodiscard]] PerAxis result_extents() const;
 };
 
 /// Each stage comes after those that it reads. The last has the extents of the destination.
 using Graph = List<Stage, 4>;
 
 /// The stages that compute `source` for a destination with these extents.
-Graph build_graph(const Term& source, const PerAxis& extents);
+Graph build_graph(const Term& source, const PerAxis& extents, bool check_data = true);
 
 /// The strides of a row-major array with these extents; 0 along an axis of extent 1.
 PerAxis slot_strides(const PerAxis& extents);

@@ -115,8 +115,10 @@ Reindexing slicing(Extents extents, std::span<const Subscript> subscripts, std::
 }
 
 Reindexing permuting(Extents extents, Extents order) {
-  Reindexer reindexer(extents, extents.size());
-  for (const index_t axis : order) reindexer.take_whole(static_cast<std::size_t>(axis));
+  Reindexer reindexer(extents, order.size());
+  for (const index_t axis : order) {
+    axis == new_axis ? reindexer.add(1) : reindexer.take_whole(static_cast<std::size_t>(axis));
+  }
   return reindexer.result();
 }
 

@@ -85,7 +85,10 @@ struct Subscript {
 /// range.
 Reindexing slicing(Extents extents, std::span<const Subscript> subscripts, std::size_t rank);
 
-/// Axis `i` of the result is axis `order[i]` of the source.
+/// In an order of axes: one of extent 1 that the source does not have.
+inline constexpr index_t new_axis = -1;
+
+/// Axis `i` of the result is axis `order[i]` of the source. One that is left out is at index 0.
 Reindexing permuting(Extents extents, Extents order);
 
 /// Stretches `extents` to `target`, or throws `ShapeError`.

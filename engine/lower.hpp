@@ -10,16 +10,41 @@
 
 #include <weft/engine/nodes.hpp>
 #include <weft/engine/term.hpp>
+#include <weft/kernels/cpu/fold_kernel.hpp>
 #include <weft/kernels/cpu/map_kernel.hpp>
 
 namespace weft::detail {
 
 /// Where a node stands in its stage.
 enum class Position : std::uint8_t {
-  top,    ///< It gives the stage's result, so it is part of it however costly it is.
-  inner,  ///< If it is costly, it starts a stage of its own.
-  uncut,  ///< The whole tree is one formula, as for a GPU thread.
+  top,      ///< It gives the stage's result, so it is part of it however costly it is.
+  inner,    ///< If it is costly, or a summary, it starts a stage of its own.
+  summary,  ///< Inside a summary: only if it is costly.
+  uncut,    ///< The whole tree is one formula, as for a GPU thread.
 };
+
+/// What the values of a node are made from. A summary, such as `sqrt(sum(x) / n)`, is a stage
+/// however cheap it is, since it is nearly always broadcast back over what it sums up.
+enum class Origin : std::uint8_t { scalars, summary, arrays };
+
+template <class N>
+inline constexpr Origin origin_of = Origin::arrays;
+template <element T>
+inline constexpr Origin origin_of<Scalar<T>> = Origin::scalars;
+template <class Reducer, unsigned Slots, tree_node Child>
+inline constexpr Origin origin_of<Reduced<Reducer, Slots, Child>> = Origin::summary;
+template <tree_node Child, any_shape S>
+inline constexpr Origin origin_of<Reindexed<Child, S>> = origin_of<Child>;
+template <tree_node Child>
+inline constexpr Origin origin_of<Shared<Child>> = origin_of<Child>;
+template <tree_node Value, class Report>
+inline constexpr Origin origin_of<Checked<Value, Report>> = origin_of<Value>;
+template <element T, class Operation, tree_node... Children>
+inline constexpr Origin origin_of<Map<T, Operation, Children...>> = [] {
+  Origin origin = Origin::scalars;
+  ((origin = origin_of<Children> > origin ? origin_of<Children> : origin), ...);
+  return origin;
+}();
 
 /// For each kind of node: its `formula`, how many `terms` it has, whether it `is_costly` as a
 /// stage, and `flatten`.
@@ -48,6 +73,11 @@ WEFT_HOST_INLINE Term array_term(Term::Kind kind, const S& shape, const void* da
   return {kind, element_type_of<T>, S::rank, 0, data, shape.extents().data(), strides, stage};
 }
 
+/// The term that says something of those after it.
+constexpr Term prefix_term(Term::Kind kind, int covered, const void* data = nullptr) {
+  return {kind, {}, 0, covered, data, nullptr, nullptr, nullptr};
+}
+
 /// The term for stored elements.
 template <element T, any_shape S>
 WEFT_HOST_INLINE Term memory_term(const Stored<T, S>& node) {
@@ -56,32 +86,91 @@ WEFT_HOST_INLINE Term memory_term(const Stored<T, S>& node) {
 
 /// The term for the values of `node` as `Out`. It points into `node`.
 template <element Out, tree_node N>
-WEFT_HOST_INLINE Term stage_term(const N& node, Term::Kind kind = Term::Kind::stage) {
-  return array_term<Out>(kind, node.shape, &node, nullptr, &StageOf<N, canonical_t<Out>>::type);
+WEFT_HOST_INLINE Term stage_term(const N& node) {
+  return array_term<Out>(Term::Kind::stage, node.shape, &node, nullptr,
+                         &StageOf<N, canonical_t<Out>>::type);
 }
 
-/// The base for a node that is one input of its consumer's formula.
-template <element T>
+/// The one term for the values of `node`: where they are, or else the stage that computes them.
+template <tree_node N>
+WEFT_HOST_INLINE Term own_term(const N& node) {
+  return stage_term<typename N::value_type>(node);
+}
+
+template <element T, any_shape S>
+WEFT_HOST_INLINE Term own_term(const Stored<T, S>& node) {
+  return memory_term(node);
+}
+
+template <any_shape S>
+WEFT_HOST_INLINE Term own_term(const Counter<S>& node) {
+  return array_term<index_t>(Term::Kind::counter, node.shape, nullptr, node.strides.data());
+}
+
+template <tree_node Child>
+WEFT_HOST_INLINE Term own_term(const Shared<Child>& node) {
+  Term term = own_term(node.child());
+  if (term.kind == Term::Kind::stage) term.kind = Term::Kind::reused;
+  if (term.stage != nullptr && node.is_computed_once) term.kind = Term::Kind::shared;
+  return term;
+}
+
+template <class Reducer, unsigned Slots, tree_node Child>
+Term own_term(const Reduced<Reducer, Slots, Child>& node) {
+  using Inner = Lower<Child, Position::inner>;
+  // A mere slice of an input needs no loop to compute it.
+  constexpr bool is_input =
+      std::same_as<typename Inner::formula, Input<canonical_t<typename Child::value_type>>>;
+  static constexpr StageType type{
+      .flatten =
+          [](const void* erased, TermWriter& writer) {
+            const Child& child = static_cast<const Reduced<Reducer, Slots, Child>*>(erased)->child;
+            if constexpr (is_input) {
+              Inner::flatten(child, writer);
+            } else {
+              *writer.terms++ = own_term(child);
+            }
+          },
+      .terms = is_input ? Inner::terms : 1,
+      .kernel = nullptr,
+      .is_costly = true,
+      .fold = &fold_kernel<Reducer>,
+      .reduced = Slots};
+  return array_term<typename Reducer::result_t>(Term::Kind::stage, node.child.shape, &node, nullptr,
+                                                &type);
+}
+
+template <tree_node Value, class Report>
+Term own_term(const Checked<Value, Report>& node) {
+  using Node = Checked<Value, Report>;
+  using Body = Lower<Value, Position::top>;
+  static constexpr StageType type{
+      .flatten =
+          [](const void* erased, TermWriter& writer) {
+            Body::flatten(static_cast<const Node*>(erased)->value, writer);
+          },
+      .terms = Body::terms,
+      .kernel = &map_kernel<typename Body::formula>,
+      .is_costly = true,
+      .report = [](const void* erased) { static_cast<const Node*>(erased)->report(); }};
+  return array_term<typename Value::value_type>(Term::Kind::stage, node.shape, &node, nullptr,
+                                                &type);
+}
+
+/// A node that is one input of its consumer's formula. That is every kind but those below.
+template <tree_node N>
 struct LowerToInput {
-  using formula = Input<canonical_t<T>>;
+  using formula = Input<canonical_t<typename N::value_type>>;
   static constexpr int terms = 1;
   static constexpr bool is_costly = false;
-};
 
-template <element T, any_shape S, Position Where>
-struct Lower<Stored<T, S>, Where> : LowerToInput<T> {
-  static WEFT_HOST_INLINE void flatten(const Stored<T, S>& node, TermWriter& writer) {
-    *writer.terms++ = memory_term(node);
+  static WEFT_HOST_INLINE void flatten(const N& node, TermWriter& writer) {
+    *writer.terms++ = own_term(node);
   }
 };
 
-template <any_shape S, Position Where>
-struct Lower<Counter<S>, Where> : LowerToInput<index_t> {
-  static WEFT_HOST_INLINE void flatten(const Counter<S>& node, TermWriter& writer) {
-    *writer.terms++ =
-        array_term<index_t>(Term::Kind::counter, node.shape, nullptr, node.strides.data());
-  }
-};
+template <tree_node N, Position Where>
+struct Lower : LowerToInput<N> {};
 
 template <element T, Position Where>
 struct Lower<Scalar<T>, Where> {
@@ -94,28 +183,29 @@ struct Lower<Scalar<T>, Where> {
   }
 };
 
+/// Whether a `Map` is part of the formula of the stage in which it stands.
+constexpr bool stays_inline(Position where, Cost cost, Origin origin) {
+  if (where == Position::top || where == Position::uncut) return true;
+  return cost == Cost::low && (where == Position::summary || origin != Origin::summary);
+}
+
 template <element T, class Operation, tree_node... Children, Position Where>
+  requires(stays_inline(Where, Operation::cost, origin_of<Map<T, Operation, Children...>>))
 struct Lower<Map<T, Operation, Children...>, Where> {
-  static constexpr Position below = Where == Position::uncut ? Where : Position::inner;
+  using Node = Map<T, Operation, Children...>;
+  static constexpr Position below =
+      Where == Position::uncut
+          ? Where
+          : (origin_of<Node> == Origin::summary ? Position::summary : Position::inner);
   using formula = Apply<canonical_t<T>, Operation, typename Lower<Children, below>::formula...>;
   static constexpr int terms = (Lower<Children, below>::terms + ...);
   static constexpr bool is_costly = Operation::cost == Cost::high;
 
-  static WEFT_HOST_INLINE void flatten(const Map<T, Operation, Children...>& node,
-                                       TermWriter& writer) {
+  static WEFT_HOST_INLINE void flatten(const Node& node, TermWriter& writer) {
     if constexpr (stateful<Operation>) *writer.constants++ = to_word(&node.operation);
     hana::unpack(node.children, [&writer](const Children&... children) {
       (Lower<Children, below>::flatten(children, writer), ...);
     });
-  }
-};
-
-template <element T, class Operation, tree_node... Children>
-  requires(Operation::cost == Cost::high)
-struct Lower<Map<T, Operation, Children...>, Position::inner> : LowerToInput<T> {
-  static WEFT_HOST_INLINE void flatten(const Map<T, Operation, Children...>& node,
-                                       TermWriter& writer) {
-    *writer.terms++ = stage_term<T>(node);
   }
 };
 
@@ -124,15 +214,20 @@ struct Lower<Reindexed<Child, S>, Where> : Lower<Child, Where> {
   static constexpr int terms = 1 + Lower<Child, Where>::terms;
 
   static WEFT_HOST_INLINE void flatten(const Reindexed<Child, S>& node, TermWriter& writer) {
-    *writer.terms++ = {Term::Kind::reindex, {}, 0, terms - 1, &node.map, nullptr, nullptr, nullptr};
+    *writer.terms++ = prefix_term(Term::Kind::reindex, terms - 1, &node.map);
     Lower<Child, Where>::flatten(node.child, writer);
   }
 };
 
-template <tree_node Child, Position Where>
-struct Lower<Shared<Child>, Where> : LowerToInput<typename Child::value_type> {
-  static WEFT_HOST_INLINE void flatten(const Shared<Child>& node, TermWriter& writer) {
-    *writer.terms++ = stage_term<typename Child::value_type>(node.child(), Term::Kind::shared);
+template <std::size_t Slot, tree_node Child, Position Where>
+struct Lower<Lines<Slot, Child>, Where> {
+  using formula = Input<index_t>;
+  static constexpr int terms = 2;
+  static constexpr bool is_costly = false;
+
+  static WEFT_HOST_INLINE void flatten(const Lines<Slot, Child>& node, TermWriter& writer) {
+    *writer.terms++ = prefix_term(Term::Kind::lines, Slot);
+    *writer.terms++ = own_term(node.child);
   }
 };
 
@@ -145,8 +240,8 @@ struct Lower<Shared<Child>, Position::uncut> : Lower<Child, Position::uncut> {
 
 /// The statement that writes `source` to `destination`. It points into both.
 template <element T, any_shape S, tree_node N>
-Assignment assignment_of(const Stored<T, S>& destination, const N& source) {
-  return {memory_term(destination), stage_term<T>(source)};
+Assignment assignment_of(const Stored<T, S>& destination, const N& source, bool is_fresh = false) {
+  return {memory_term(destination), stage_term<T>(source), is_fresh};
 }
 
 }  // namespace weft::detail

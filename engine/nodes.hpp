@@ -2,10 +2,12 @@
 #pragma once
 
 #include <concepts>
+#include <type_traits>
 #include <utility>
 
 #include <boost/hana/basic_tuple.hpp>
 
+#include <weft/engine/axis_sets.hpp>
 #include <weft/engine/broadcast.hpp>
 #include <weft/engine/index_map.hpp>
 #include <weft/engine/storage.hpp>
@@ -14,11 +16,12 @@ namespace weft::detail {
 
 /// Any node of a tree.
 template <class N>
-concept tree_node = element<typename N::value_type> && any_shape<decltype(N::shape)>;
+concept tree_node =
+    element<typename N::value_type> && any_shape<std::remove_const_t<decltype(N::shape)>>;
 
 /// The `Shape` type of a node.
 template <tree_node N>
-using shape_of_t = decltype(N::shape);
+using shape_of_t = std::remove_const_t<decltype(N::shape)>;
 
 /// Elements in memory. `owner` is empty where the memory is borrowed.
 template <element T, any_shape S>
@@ -47,7 +50,7 @@ template <element T>
 struct Scalar {
   using value_type = T;
   T value;
-  [[no_unique_address]] Shape<> shape{};
+  static constexpr Shape<> shape{};
 };
 
 /// The row-major index of each element: an array that takes no memory.
@@ -66,9 +69,9 @@ struct Map {
   [[no_unique_address]] Operation operation;
   hana::basic_tuple<Children...> children;
 
-  explicit Map(const Operation& op, const Children&... operands)
+  explicit Map(Operation op, const Children&... operands)
       : shape(broadcast_shapes(Operation::name, operands.shape...)),
-        operation(op),
+        operation(std::move(op)),
         children(operands...) {}
 };
 
@@ -81,14 +84,49 @@ struct Reindexed {
   Child child;
 };
 
-/// A node that is computed once, however many copies of this one a tree holds.
+/// `Reducer` over the slots of `Child` whose bits are set in `Slots`. They keep an extent of 1.
+template <class Reducer, unsigned Slots, tree_node Child>
+struct Reduced {
+  using value_type = typename Reducer::result_t;
+  collapsed_t<shape_of_t<Child>, Slots> shape;
+  Child child;
+
+  explicit Reduced(const Child& operand) : shape(collapse<Slots>(operand.shape)), child(operand) {}
+};
+
+/// The addresses at which the lines of `Child` along one slot begin.
+template <std::size_t Slot, tree_node Child>
+struct Lines {
+  using value_type = index_t;
+  collapsed_t<shape_of_t<Child>, 1U << Slot> shape;
+  Child child;
+
+  explicit Lines(const Child& source) : shape(collapse<1U << Slot>(source.shape)), child(source) {}
+};
+
+/// `Value` is a `Map` of a `CheckingOp`. If that finds bad data, `report()` throws the error.
+template <tree_node Value, std::invocable Report>
+struct Checked {
+  using value_type = typename Value::value_type;
+  shape_of_t<Value> shape;
+  Value value;
+  Report report;
+
+  Checked(Value checking, Report reporter)
+      : shape(checking.shape), value(std::move(checking)), report(std::move(reporter)) {}
+};
+
+/// A node that is held once, however many copies of this one a tree has.
 template <tree_node Child>
 struct Shared {
   using value_type = typename Child::value_type;
   shape_of_t<Child> shape;
   Owner owner;
+  /// Whether it is also computed once, even where computing it again would save memory.
+  bool is_computed_once;
 
-  explicit Shared(const Child& node) : shape(node.shape), owner(new Held(node)) {}
+  Shared(const Child& node, bool once)
+      : shape(node.shape), owner(new Held(node)), is_computed_once(once) {}
 
   [[nodiscard]] const Child& child() const { return static_cast<const Held*>(owner.get())->node; }
 
@@ -98,6 +136,11 @@ struct Shared {
     Child node;
   };
 };
+
+template <class N>
+inline constexpr bool is_shared = false;
+template <tree_node Child>
+inline constexpr bool is_shared<Shared<Child>> = true;
 
 /// `source` as `how` indexes it: a `Stored` with other strides, or else a `Reindexed`.
 template <any_shape S, tree_node N>
@@ -110,6 +153,16 @@ auto reindex_node(const N& source, const Reindexing& how) {
   } else {
     return Reindexed<N, S>{shape, how.map, source};
   }
+}
+
+/// Axis `i` of the result is axis `Order.extents[i]` of `source`, or a new one of extent 1 for
+/// `new_axis`. The axes that are left out have extent 1.
+template <StaticExtents Order, tree_node N>
+auto with_axes(const N& source) {
+  using Result = shape_from_t<AxisOrderRule<shape_of_t<N>, Order>>;
+  static constexpr StaticExtents order = Order;
+  return reindex_node<Result>(
+      source, permuting(source.shape.extents(), Extents(order.extents).first(order.rank)));
 }
 
 }  // namespace weft::detail

@@ -19,13 +19,14 @@ ByteRange span_of(const Loop& loop, const Port& port, index_t period) {
   ByteRange range{
       static_cast<index_t>(reinterpret_cast<std::uintptr_t>(port.data)) + port.offset * bytes,
       bytes};
-  for (std::size_t slot = 0; slot != max_rank; ++slot) {
-    const index_t stride = port.strides[slot] * bytes;
-    if (stride == 0 || (period != 0 && stride % period == 0)) continue;
-    const index_t reach = stride * (loop.extents[slot] - 1);
-    range.start += std::min<index_t>(reach, 0);
-    range.length += std::abs(reach);
-  }
+  const auto extend = [&](index_t extent, index_t stride) {
+    if (stride == 0 || (period != 0 && stride % period == 0)) return;
+    range.start += std::min<index_t>(stride * (extent - 1), 0);
+    range.length += std::abs(stride * (extent - 1));
+  };
+  for (std::size_t slot = 0; slot != max_rank; ++slot)
+    extend(loop.extents[slot], port.strides[slot] * bytes);
+  extend(port.line.extent, port.line.stride * bytes);
   return range;
 }
 
@@ -34,8 +35,6 @@ bool are_interleaved(ByteRange a, ByteRange b, index_t period) {
   const index_t distance = ((b.start - a.start) % period + period) % period;
   return a.length <= distance && distance + b.length <= period;
 }
-
-}  // namespace
 
 bool may_overlap_itself(Extents extents, Extents strides) {
   for (std::size_t axis = 0; axis != extents.size(); ++axis) {
@@ -51,6 +50,14 @@ bool may_overlap_itself(Extents extents, Extents strides) {
     if (std::abs(strides[axis]) <= reach) return true;
   }
   return false;
+}
+
+}  // namespace
+
+void check_distinct_elements(Extents extents, Extents strides) {
+  if (!may_overlap_itself(extents, strides)) return;
+  throw ShapeError("cannot assign to shape " + shape_text(extents) + " with strides " +
+                   shape_text(strides) + ": the destination may overlap itself");
 }
 
 bool may_overlap(const Loop& a_loop, const Port& a, const Loop& b_loop, const Port& b) {

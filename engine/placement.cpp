@@ -23,33 +23,35 @@ struct Site {
 
 struct Placement {
   bool has_own_loop = false;
+  bool is_optional = false;
   List<Site, 1> sites;
   Port scratch;
 };
 
 class Placer {
  public:
-  Placer(const Graph& graph, Program& program)
-      : graph_(graph), program_(program), placements_(graph.size()) {}
+  Placer(const Graph& graph, const Repeats& repeats, Program& program)
+      : graph_(graph), repeats_(repeats), program_(program), placements_(graph.size()) {}
 
-  void place(const Port& destination) {
-    const int root = graph_.count() - 1;
+  void place(int root, const Port& output) {
     placements_[root].has_own_loop = true;
     for (int stage = root; stage >= 0; --stage) choose_sites(stage);
     for (int index = 0; index != root; ++index) {
       if (!placements_[index].has_own_loop) continue;
-      const Stage& stage = graph_[index];
+      const PerAxis extents = graph_[index].result_extents();
       placements_[index].scratch =
-          program_.add_scratch(stage.type, stage.extents, slot_strides(stage.extents));
+          program_.add_scratch(graph_[index].type, extents, slot_strides(extents));
       add_pass(Pass::Role::hoisted, index, placements_[index].scratch);
     }
-    add_pass(Pass::Role::result, root, destination);
+    add_pass(output.kind == Port::Kind::temporary ? Pass::Role::checks : Pass::Role::result, root,
+             output);
   }
 
  private:
   /// The slots of the stage behind `edge`, if `consumer` reads each of its elements once.
   [[nodiscard]] std::optional<SlotMap> slots_behind(const Edge& edge, const Stage& consumer,
                                                     const SlotMap& slots) const {
+    if (graph_[edge.stage].fold != nullptr || edge.line.extent != 0) return std::nullopt;
     const PerAxis& extents = graph_[edge.stage].extents;
     if (element_count(extents) != element_count(consumer.extents)) return std::nullopt;
     const PerAxis dense = slot_strides(extents);
@@ -71,11 +73,23 @@ class Placer {
     return site == sites.end() ? nullptr : &*site;
   }
 
+  /// Whether several loops need the stage, and may take it from scratch.
+  [[nodiscard]] bool is_worth_keeping(int index) const {
+    const auto& sites = placements_[index].sites;
+    return std::ranges::any_of(sites,
+                               [&](const Site& site) { return site.owner != sites[0].owner; }) &&
+           std::ranges::find(repeats_.stages, StageId{repeats_.statement, index}) ==
+               repeats_.stages.end();
+  }
+
   /// Settles where `index` is computed, which all its consumers have had their say in.
   void choose_sites(int index) {
     const Stage& stage = graph_[index];
     Placement& placement = placements_[index];
-    if (stage.is_shared && placement.sites.size() > 1) placement.has_own_loop = true;
+    if (!placement.has_own_loop && placement.sites.size() > 1) {
+      placement.is_optional = !stage.is_shared && is_worth_keeping(index);
+      placement.has_own_loop = stage.is_shared || placement.is_optional;
+    }
     if (placement.has_own_loop) placement.sites = {{index, own_slots}};
     for (const Site& site : placement.sites) {
       for (const Edge& edge : stage.inputs) {
@@ -94,7 +108,34 @@ class Placer {
     Pass& pass = program_.passes.emplace_back();
     pass.role = role;
     pass.loop.extents = graph_[stage].extents;
+    if (placements_[stage].is_optional) pass.optional = {repeats_.statement, stage};
+    if (graph_[stage].fold != nullptr)
+      return add_fold(pass.loop, graph_[stage], placements_[stage].sites[0], output);
     add_step(pass.loop, graph_[stage], placements_[stage].sites[0], output);
+  }
+
+  void add_fold(Loop& loop, const Stage& stage, const Site& site, const Port& output) {
+    const FoldKernel& kernel = *stage.fold;
+    Fold fold{&kernel, input_port(loop, stage, site, stage.inputs[0])};
+    Port& values = loop.ports[fold.values];
+    values.is_loaded = !values.is_stored;
+    values.is_read = true;
+    const auto add_totals = [&](Port port) {
+      port.is_stored = true;
+      return loop.ports.append(port);
+    };
+    fold.results = add_totals(output);
+    if (kernel.has_extra)
+      fold.extras =
+          add_totals(program_.add_scratch(kernel.extra, stage.result_extents(), output.strides));
+    if (kernel.has_positions) {
+      PerAxis reduced = stage.extents;
+      for (std::size_t slot = 0; slot != max_rank; ++slot)
+        reduced[slot] /= stage.result_extents()[slot];
+      fold.positions = loop.ports.append(
+          {.kind = Port::Kind::counter, .type = kernel.result, .strides = slot_strides(reduced)});
+    }
+    loop.fold = fold;
   }
 
   /// Adds the step for `stage` after those that it reads, and returns the port of its result.
@@ -115,7 +156,10 @@ class Placer {
         inner.port = add_step(loop, graph_[edge.stage], inner, {.type = edge.type});
       return inner.port;
     }
-    Port port{.kind = Port::Kind::counter, .type = edge.type, .offset = edge.layout.offset};
+    Port port{.kind = Port::Kind::counter,
+              .type = edge.type,
+              .offset = edge.layout.offset,
+              .line = edge.line};
     if (edge.kind == Edge::Kind::stage) {
       port.kind = Port::Kind::scratch;
       port.scratch = placements_[edge.stage].scratch.scratch;
@@ -131,14 +175,16 @@ class Placer {
   }
 
   const Graph& graph_;
+  const Repeats& repeats_;
   Program& program_;
   List<Placement, 4> placements_;
 };
 
 }  // namespace
 
-void place_stages(const Graph& graph, const Port& destination, Program& program) {
-  Placer(graph, program).place(destination);
+void place_stages(const Graph& graph, int root, const Port& output, const Repeats& repeats,
+                  Program& program) {
+  Placer(graph, repeats, program).place(root, output);
 }
 
 }  // namespace weft::detail

@@ -1,5 +1,6 @@
 // Puts the stages of one statement into loops. A stage runs inside its consumer's loop if that
-// reads each of its elements once. Otherwise it is hoisted: it gets a loop and scratch of its own.
+// reads each of its elements once. Otherwise, or if it is a reduction, it is hoisted: it gets a
+// loop and scratch of its own.
 #pragma once
 
 #include <weft/engine/graph.hpp>
@@ -7,7 +8,14 @@
 
 namespace weft::detail {
 
-/// Appends the passes that compute the last stage of `graph` into `destination`.
-void place_stages(const Graph& graph, const Port& destination, Program& program);
+/// Which stages of a statement are computed again by each loop that needs them.
+struct Repeats {
+  int statement;
+  const StageIds& stages;
+};
+
+/// Appends the passes that compute stage `root` into `output`; a temporary one discards the values.
+void place_stages(const Graph& graph, int root, const Port& output, const Repeats& repeats,
+                  Program& program);
 
 }  // namespace weft::detail

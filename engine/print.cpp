@@ -6,6 +6,7 @@
 
 #include <weft/engine/element_text.hpp>
 #include <weft/engine/execute.hpp>
+#include <weft/engine/inspection.hpp>
 #include <weft/engine/storage.hpp>
 
 namespace weft::detail {
@@ -15,20 +16,6 @@ namespace {
 constexpr index_t most_printed_whole = 1000;
 constexpr index_t edge_items = 3;
 constexpr std::size_t line_width = 75;
-
-/// A box of a stage's elements, which is a stage itself.
-struct Corner {
-  const Term& source;
-  IndexMap map;
-
-  static void flatten(const void* node, TermWriter& writer) {
-    const auto& corner = *static_cast<const Corner*>(node);
-    const StageType& type = *corner.source.stage;
-    *writer.terms++ = {Term::Kind::reindex, {},      0,       type.terms,
-                       &corner.map,         nullptr, nullptr, nullptr};
-    type.flatten(corner.source.data, writer);
-  }
-};
 
 /// The elements that are printed: of a long axis, only both ends.
 class Excerpt {
@@ -71,24 +58,16 @@ class Excerpt {
 
   /// Evaluates both ends of each elided axis from `axis` on.
   void evaluate(std::size_t axis, std::vector<index_t>& box, IndexMap map, std::byte* to) const {
-    if (axis == shown_.size()) return evaluate_box(box, map, to);
+    if (axis == shown_.size()) {
+      return evaluate_box(source_, map,
+                          {Term::Kind::memory, source_.type, source_.rank, 0, to, box.data(),
+                           strides_.data(), nullptr});
+    }
     if (is_elided(axis)) box[axis] = edge_items;
     evaluate(axis + 1, box, map, to);
     if (!is_elided(axis)) return;
     map[first_slot(shown_.size()) + axis].start = source_.extents()[axis] - edge_items;
     evaluate(axis + 1, box, map, to + edge_items * strides_[axis] * source_.type.bytes);
-  }
-
-  void evaluate_box(Extents box, const IndexMap& map, const std::byte* to) const {
-    const Corner corner{source_, map};
-    StageType type = *source_.stage;
-    type.flatten = &Corner::flatten;
-    ++type.terms;
-    const Assignment statement{
-        {Term::Kind::memory, source_.type, source_.rank, 0, to, box.data(), strides_.data(),
-         nullptr},
-        {Term::Kind::stage, source_.type, source_.rank, 0, &corner, box.data(), nullptr, &type}};
-    execute({&statement, 1}, Cpu{});
   }
 
   void append_axis(std::string& out, std::size_t axis, const std::string* items) const {

@@ -12,11 +12,7 @@ namespace weft::detail {
 namespace {
 
 Port destination_port(const Term& destination) {
-  if (may_overlap_itself(destination.extents(), destination.strides())) {
-    throw ShapeError("cannot assign to shape " + shape_text(destination.extents()) +
-                     " with strides " + shape_text(destination.strides()) +
-                     ": the destination may overlap itself");
-  }
+  check_distinct_elements(destination.extents(), destination.strides());
   const IndexMap identity = identity_map(in_slots(destination.extents(), 1));
   return {.kind = Port::Kind::memory,
           .type = destination.type,
@@ -50,7 +46,7 @@ Port scratch_like(Program& program, const PerAxis& extents, const Port& port) {
 }
 
 Pass copy_pass(Pass::Role role, const PerAxis& extents, const Port& from, const Port& to) {
-  Pass pass{role, {extents, {}, {}}};
+  Pass pass{role, {extents, {}, {}, {}}};
   pass.loop.add_step(
       {&copy_kernel(from.type), {pass.loop.port_index(from), pass.loop.port_index(to)}, {}});
   return pass;
@@ -96,7 +92,11 @@ void resolve_overlap(Program& program) {
       elements += static_cast<double>(distinct_elements(loop, loop.ports[index]));
     }
   }
-  if (elements >= static_cast<double>(loop.size())) return commit_through_scratch(program);
+  // A kernel that indexes an operand has its strides, which a copy would not keep.
+  const bool is_indexed = std::ranges::any_of(
+      overlapping, [&](int index) { return loop.ports[index].is_by_address(); });
+  if (is_indexed || elements >= static_cast<double>(loop.size()))
+    return commit_through_scratch(program);
   for (const int index : overlapping) save_operand(program, index);
 }
 
@@ -135,23 +135,57 @@ void share_loop(Program& program, int earlier) {
   std::rotate(passes.begin() + earlier, passes.begin() + earlier + 1, passes.end());
 }
 
+/// Whether a second copy of the result costs less than going over the checked data twice.
+bool is_cheap_to_hold_back(const Graph& graph) {
+  constexpr index_t few = 4096;
+  index_t largest = 0;
+  for (const Stage& stage : graph) largest = std::max(largest, element_count(stage.extents));
+  return element_count(graph.back().extents) <= std::max(few, largest / 8);
+}
+
+void add_statement(Program& program, const Assignment& assignment, bool check_data,
+                   const Repeats& repeats) {
+  const Port output = destination_port(assignment.destination);
+  const Graph graph =
+      build_graph(assignment.source, in_slots(assignment.destination.extents(), 1), check_data);
+  // A failed check must leave the destination as it was: the result is held back, or checks go
+  // first.
+  bool holds_back = false;
+  for (int stage = 0; stage != graph.count(); ++stage) {
+    if (graph[stage].check.report == nullptr) continue;
+    program.checks.push_back(graph[stage].check);
+    if (assignment.is_fresh) continue;
+    holds_back = is_cheap_to_hold_back(graph);
+    if (!holds_back) place_stages(graph, stage, {.type = graph[stage].type}, repeats, program);
+  }
+  place_stages(graph, graph.count() - 1, output, repeats, program);
+  holds_back ? commit_through_scratch(program) : resolve_overlap(program);
+}
+
 }  // namespace
+
+index_t Scratch::pitch() const {
+  return round_up(byte_count(extents, type.bytes), 4 * cache_line) / type.bytes;
+}
+
+index_t Scratch::bytes() const {
+  return copies == 1 ? byte_count(extents, type.bytes) : pitch() * copies * type.bytes;
+}
 
 Port Program::add_scratch(ElementType type, const PerAxis& extents, const PerAxis& strides) {
   return {.kind = Port::Kind::scratch,
           .type = type,
-          .scratch = scratch.append(byte_count(extents, type.bytes)),
+          .scratch = scratch.append({type, extents}),
           .strides = strides};
 }
 
-Program plan_program(std::span<const Assignment> assignments) {
+Program plan_program(std::span<const Assignment> assignments, bool check_data,
+                     const StageIds& repeated) {
   Program program;
-  for (const auto& [destination, source] : assignments) {
-    if (element_count(destination.extents()) == 0) continue;
+  for (std::size_t index = 0; index != assignments.size(); ++index) {
+    if (element_count(assignments[index].destination.extents()) == 0) continue;
     const int earlier = program.passes.count() - 1;
-    const Port output = destination_port(destination);
-    place_stages(build_graph(source, in_slots(destination.extents(), 1)), output, program);
-    resolve_overlap(program);
+    add_statement(program, assignments[index], check_data, {static_cast<int>(index), repeated});
     if (earlier >= 0) share_loop(program, earlier);
   }
   return program;

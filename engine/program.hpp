@@ -4,30 +4,54 @@
 #include <cstdint>
 #include <span>
 
-#include <weft/engine/term.hpp>
-#include <weft/kernels/cpu/loop.hpp>
+#include <weft/engine/graph.hpp>
 
 namespace weft::detail {
 
-/// One trip through memory.
+/// One stage of one of a call's statements.
+struct StageId {
+  int statement = -1;
+  int stage = -1;
+
+  friend bool operator==(StageId, StageId) = default;
+};
+
+using StageIds = List<StageId, 2>;
+
+/// One loop over all of its indices.
 struct Pass {
   /// Why it is there.
-  enum class Role : std::uint8_t { result, hoisted, saves_operand, commits_result };
+  enum class Role : std::uint8_t { result, hoisted, checks, saves_operand, commits_result };
 
   Role role = Role::result;
   Loop loop;
+  /// Set if the pass only spares several loops from each computing this stage for themselves.
+  StageId optional{};
+};
+
+/// A temporary array.
+struct Scratch {
+  ElementType type{};
+  PerAxis extents{};
+  int copies = 1;
+
+  /// The elements from one copy to the next, which keeps threads off each other's cache lines.
+  [[nodiscard]] index_t pitch() const;
+  [[nodiscard]] index_t bytes() const;
 };
 
 struct Program {
   List<Pass, 2> passes;
-  List<index_t, 4> scratch;  ///< The bytes of each scratch buffer.
+  List<Scratch, 4> scratch;
+  List<DataCheck, 1> checks;
 
   /// A port for a new scratch buffer with these extents and strides.
   Port add_scratch(ElementType type, const PerAxis& extents, const PerAxis& strides);
 };
 
-/// The program that has the effect of these assignments in order. Throws `ShapeError` if a
-/// destination may overlap itself.
-Program plan_program(std::span<const Assignment> assignments);
+/// The program that has the effect of these assignments in order. The stages in `repeated` are
+/// computed by each loop that needs them. Throws `ShapeError` if a destination may overlap itself.
+Program plan_program(std::span<const Assignment> assignments, bool check_data,
+                     const StageIds& repeated);
 
 }  // namespace weft::detail

@@ -3,10 +3,11 @@
 #include <string>
 #include <utility>
 
+#include <weft/engine/membership.hpp>
+#include <weft/engine/nesting.hpp>
 #include <weft/engine/schedule.hpp>
 #include <weft/engine/storage.hpp>
-#include <weft/kernels/cpu/sweep.hpp>
-#include <weft/kernels/cpu/threads.hpp>
+#include <weft/kernels/bad_data.hpp>
 
 namespace weft::detail {
 namespace {
@@ -26,46 +27,54 @@ class Arena {
   List<Buffer, 4> heap_;
 };
 
-/// Where part `part` of `parts` nearly equal parts of `total` begins.
-index_t share_start(index_t total, int parts, int part) {
-  return total / parts * part + std::min<index_t>(total % parts, part);
+/// Adds to `repeated` a stage that would be kept whole only to spare computing it again, and is too
+/// large for that to pay. Says whether there was one.
+bool find_stage_to_repeat(const Program& program, const List<Group, 2>& groups,
+                          StageIds& repeated) {
+  constexpr index_t most_bytes = index_t{1} << 18U;
+  for (int index = groups.count() - 1; index >= 0; --index) {
+    const Pass& pass = program.passes[groups[index].members.back().pass];
+    if (pass.optional != StageId{} &&
+        program.scratch[result_port(pass.loop).scratch].bytes() > most_bytes) {
+      repeated.push_back(pass.optional);
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
 
-ScheduledPass::ScheduledPass(Pass&& pass, int most_threads)
-    : role(pass.role),
-      threads(threads_for(pass.loop.work(), most_threads)),
-      tiling(std::move(pass.loop), threads) {
-  threads = static_cast<int>(std::min<index_t>(threads, tiling.tiles));
-}
-
 Schedule::Schedule(std::span<const Assignment> assignments, const Cpu& executor) {
   check_thread_count(executor.threads);
-  Program program = plan_program(assignments);
-  passes.reserve(program.passes.size());
-  for (Pass& pass : program.passes) passes.emplace_back(std::move(pass), executor.threads);
-  scratch = std::move(program.scratch);
+  for (StageIds repeated;;) {
+    Program program = plan_program(assignments, executor.check_data, repeated);
+    const List<Group, 2> groups = group_passes(program);
+    if (find_stage_to_repeat(program, groups, repeated)) continue;
+    nests.reserve(groups.size());
+    for (const Group& group : groups) {
+      build_nest(nests.emplace_back(program.passes[group.members.back().pass].role).nest, group,
+                 program, executor.threads);
+    }
+    scratch = std::move(program.scratch);
+    checks = std::move(program.checks);
+    return;
+  }
 }
 
 void Schedule::run() const {
   Arena arena;
-  List<std::byte*, 4> buffers;
-  for (const index_t bytes : scratch) buffers.push_back(arena.take(bytes));
+  List<std::byte*, 8> buffers;
+  for (const Scratch& each : scratch) buffers.push_back(arena.take(each.bytes()));
   index_t workspace_bytes = 0;
-  for (const ScheduledPass& pass : passes) {
-    workspace_bytes = std::max(workspace_bytes, pass.threads * Sweep::workspace_bytes(pass.tiling));
-  }
+  for (const auto& [role, nest] : nests)
+    workspace_bytes = std::max(workspace_bytes, nest.threads * nest.workspace_bytes());
   std::byte* const workspace = arena.take(workspace_bytes);
-
-  for (const ScheduledPass& pass : passes) {
-    const Tiling& tiling = pass.tiling;
-    parallel_for(pass.threads, [&](int thread) {
-      Sweep sweep(tiling, {buffers.data(), buffers.size()},
-                  workspace + thread * Sweep::workspace_bytes(tiling));
-      sweep.run(share_start(tiling.tiles, pass.threads, thread),
-                share_start(tiling.tiles, pass.threads, thread + 1));
-    });
+  try {
+    for (const auto& [role, nest] : nests) nest.run({buffers.data(), buffers.size()}, workspace);
+  } catch (const BadData&) {
+    for (const DataCheck& check : checks) check.report(check.node);
+    throw ValueError("an operand failed its check, and then changed while the cause was sought");
   }
 }
 

@@ -5,16 +5,15 @@
 
 #include <weft/engine/execute.hpp>
 #include <weft/engine/program.hpp>
-#include <weft/kernels/cpu/tiling.hpp>
+#include <weft/kernels/cpu/nest.hpp>
 
 namespace weft::detail {
 
-struct ScheduledPass {
-  ScheduledPass(Pass&& pass, int most_threads);
+struct ScheduledNest {
+  explicit ScheduledNest(Pass::Role purpose) : role(purpose) {}
 
-  Pass::Role role;
-  int threads;
-  Tiling tiling;
+  Pass::Role role;  ///< That of its last loop.
+  Nest nest;
 };
 
 struct Schedule {
@@ -23,8 +22,9 @@ struct Schedule {
   /// Allocates all that is needed, and only then writes.
   void run() const;
 
-  List<ScheduledPass, 2> passes;
-  List<index_t, 4> scratch;  ///< The bytes of each scratch buffer.
+  List<ScheduledNest, 2> nests;
+  List<Scratch, 4> scratch;
+  List<DataCheck, 1> checks;
 };
 
 /// Throws `ValueError` for a negative number of threads.

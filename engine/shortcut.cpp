@@ -55,7 +55,8 @@ void run_tail(const Kernel& kernel, std::span<Cursor> cursors, KernelArguments a
 }  // namespace
 
 bool run_without_plan(const Assignment& assignment) {
-  const auto& [destination, source] = assignment;
+  const Term& destination = assignment.destination;
+  const Term& source = assignment.source;
   const Kernel& kernel = *source.stage->kernel;
   const auto inputs = static_cast<std::size_t>(source.stage->terms);
   const index_t size = element_count(destination.extents());

@@ -16,7 +16,9 @@ struct Term {
     memory,   ///< `data` is the first element.
     counter,  ///< Has strides, but over the integers instead of memory.
     stage,    ///< `data` is a node, and `stage` says how to compute it.
-    shared,   ///< A stage that must be computed once only; `data` identifies it.
+    reused,   ///< A stage that the tree holds several times; `data` identifies it.
+    shared,   ///< The same, and it must be computed once only.
+    lines,  ///< The next term is indexed along the slot `covered`, from the addresses of its lines.
     reindex,  ///< `data` is an `IndexMap` for the next `covered` terms.
   };
 
@@ -47,12 +49,20 @@ struct StageType {
   const Kernel* kernel;
   /// Whether it is worth hoisting where its result is broadcast.
   bool is_costly;
+  /// For a reduction, in place of `kernel`. Its term has the extents of its operand.
+  const FoldKernel* fold = nullptr;
+  /// The slots that it reduces, as bits.
+  unsigned reduced = 0;
+  /// For a check of data: throws the error for the first bad element, if there is one.
+  void (*report)(const void* node) = nullptr;
 };
 
 /// One statement: `source`, a stage, is broadcast to `destination` and written there.
 struct Assignment {
   Term destination;
   Term source;
+  /// Whether the destination is new, so that nothing is lost if a check fails half way.
+  bool is_fresh = false;
 };
 
 }  // namespace weft::detail

@@ -39,7 +39,8 @@ struct Pack<T, N, std::integer_sequence<int, I...>> {
 
   /// Every lane is `value`.
   template <class Scalar>
-  requires std::is_arithmetic_v<Scalar> WEFT_INLINE explicit Pack(Scalar value)
+    requires std::is_arithmetic_v<Scalar>
+  WEFT_INLINE explicit Pack(Scalar value)
       : part{(static_cast<void>(I), Register::splat(static_cast<T>(value)))...} {}
 
   /// From its registers, lowest lanes first.
@@ -127,6 +128,20 @@ struct Pack<T, N, std::integer_sequence<int, I...>> {
     return of(Register::larger(a.part[I], b.part[I])...);
   }
 
+  /// Lanes 0, 2, 4 and so on of `a` followed by `b`.
+  friend WEFT_INLINE Pack even_lanes(Pack a, Pack b) {
+    return of(Register::template every_other<0>(part_of_both(a, b, 2 * I),
+                                                part_of_both(a, b, 2 * I + 1))...);
+  }
+  /// Lanes 1, 3, 5 and so on of `a` followed by `b`.
+  friend WEFT_INLINE Pack odd_lanes(Pack a, Pack b) {
+    return of(Register::template every_other<1>(part_of_both(a, b, 2 * I),
+                                                part_of_both(a, b, 2 * I + 1))...);
+  }
+
+  /// 0, 1, 2 and so on.
+  static WEFT_INLINE Pack numbered() { return of(Register::numbered_from(I * part_lanes)...); }
+
   // For floating lanes only. `round` takes ties to even.
   friend WEFT_INLINE Pack sqrt(Pack a) { return of(Register::sqrt(a.part[I])...); }
   friend WEFT_INLINE Pack floor(Pack a) { return of(Register::floor(a.part[I])...); }
@@ -151,6 +166,10 @@ struct Pack<T, N, std::integer_sequence<int, I...>> {
   }
 
  private:
+  static WEFT_INLINE Part part_of_both(const Pack& a, const Pack& b, int i) {
+    return (i < parts ? a : b).part[i % parts];
+  }
+
   template <class To>
   static WEFT_INLINE To same_bits(Part x) {
     if constexpr (N == 1) {
@@ -194,15 +213,11 @@ struct Mask {
 
 /// A `Pack`.
 template <class V>
-concept lanes = requires {
-  typename V::Register;
-};
+concept lanes = requires { typename V::Register; };
 
 /// A `Mask`.
 template <class M>
-concept mask_lanes = requires {
-  typename M::Bits;
-};
+concept mask_lanes = requires { typename M::Bits; };
 
 /// A `Pack` or a `Mask`.
 template <class V>
@@ -225,6 +240,12 @@ template <element U, lanes V>
 WEFT_INLINE Pack<U, V::size> bits_as(V x) {
   static_assert(sizeof(U) == sizeof(lane_t<V>));
   return x.template reinterpreted<U>();
+}
+
+/// Each lane holds its own number.
+template <lanes V>
+WEFT_INLINE V lane_numbers() {
+  return V::numbered();
 }
 
 /// The bits of each lane as a signed integer.

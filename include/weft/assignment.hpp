@@ -71,8 +71,9 @@ concept any_store = is_store<S>;
 
 /// Runs one statement.
 template <tree_node Target, tree_node Source>
-void write_node(const Target& target, const Source& source, const Cpu& executor) {
-  const Assignment statement = assignment_of(target, source);
+void write_node(const Target& target, const Source& source, const Cpu& executor,
+                bool is_fresh = false) {
+  const Assignment statement = assignment_of(target, source, is_fresh);
   execute({&statement, 1}, executor);
 }
 

@@ -14,7 +14,7 @@ namespace weft {
 template <expression E>
 [[nodiscard]] auto eval(const E& e, const Cpu& executor = {}) {
   auto result = detail::new_tensor<typename E::value_type>(e.shape());
-  detail::write_node(detail::node_of(result), detail::node_of(e), executor);
+  detail::write_node(detail::node_of(result), detail::node_of(e), executor, true);
   return result;
 }
 
@@ -25,7 +25,8 @@ template <expression E, class Body>
   if constexpr (detail::is_stored<Node>) {
     return std::forward<Body>(body)(detail::wrap_node(detail::node_of(e)));
   } else {
-    return std::forward<Body>(body)(detail::wrap_node(detail::Shared<Node>(detail::node_of(e))));
+    return std::forward<Body>(body)(
+        detail::wrap_node(detail::Shared<Node>(detail::node_of(e), true)));
   }
 }
 
@@ -34,7 +35,7 @@ template <expression E>
 [[nodiscard]] Plan explain(const E& e, const Cpu& executor = {}) {
   const detail::Stored<typename E::value_type, typename E::shape_type> unallocated{
       {}, nullptr, e.shape(), detail::dense_strides(e.shape())};
-  const detail::Assignment statement = detail::assignment_of(unallocated, detail::node_of(e));
+  const detail::Assignment statement = detail::assignment_of(unallocated, detail::node_of(e), true);
   return detail::describe({&statement, 1}, executor);
 }
 

@@ -87,6 +87,16 @@ auto wrap_node(Stored<T, Shape<Extents...>> node) {
   return Access::make<View<std::conditional_t<Writable, T, const T>, Extents...>>(std::move(node));
 }
 
+/// `e` in a form that is cheap to use several times in one tree.
+template <expression E>
+auto reusable(const E& e) {
+  if constexpr (is_stored<node_t<E>> || is_shared<node_t<E>>) {
+    return wrap_node(node_of(e));
+  } else {
+    return wrap_node(Shared<node_t<E>>(node_of(e), false));
+  }
+}
+
 /// `node(subscripts...)`, as NumPy slices.
 template <bool Writable, tree_node Node, class... Subscripts>
 auto slice_node(const Node& node, const Subscripts&... subscripts) {
@@ -117,7 +127,7 @@ class Expression : public ExpressionTag {
                   "weft: item() needs rank 0; index every axis first, as in e(0).item()");
     T result{};
     const Stored<T, Shape<>> destination{{}, &result, {}, {}};
-    const Assignment statement = assignment_of(destination, node_of(self()));
+    const Assignment statement = assignment_of(destination, node_of(self()), true);
     execute({&statement, 1}, Cpu{});
     return result;
   }

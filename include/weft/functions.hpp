@@ -300,14 +300,18 @@ auto cast(const E& x) {
 /// Does not compile: the elementwise function is `maximum`.
 template <class A, detail::operands<A> B>
 auto max(const A& a, const B& b) {
-  static_assert(detail::never<A>, "weft: for the larger of two operands use maximum(a, b)");
+  static_assert(
+      detail::never<A>,
+      "weft: for the larger of two operands use maximum(a, b); to reduce, max(e, axis<0>)");
   return detail::stand_in(a, b);
 }
 
 /// Does not compile: the elementwise function is `minimum`.
 template <class A, detail::operands<A> B>
 auto min(const A& a, const B& b) {
-  static_assert(detail::never<A>, "weft: for the smaller of two operands use minimum(a, b)");
+  static_assert(
+      detail::never<A>,
+      "weft: for the smaller of two operands use minimum(a, b); to reduce, min(e, axis<0>)");
   return detail::stand_in(a, b);
 }
 

@@ -30,12 +30,11 @@ constexpr bool is_permutation_of(Extents order, index_t rank) {
 template <int... Order, expression E>
 auto permute(E&& e) {
   using S = typename std::remove_cvref_t<E>::shape_type;
-  constexpr std::array<index_t, sizeof...(Order)> order{(Order < 0 ? Order + S::rank : Order)...};
-  if constexpr (detail::is_permutation_of(order, S::rank)) {
-    using Result = Shape<S::static_extents[Order < 0 ? Order + S::rank : Order]...>;
-    const auto& node = detail::node_of(e);
-    return detail::wrap_node<detail::writable<E>>(
-        detail::reindex_node<Result>(node, detail::permuting(node.shape.extents(), order)));
+  constexpr detail::StaticExtents order{{(Order < 0 ? Order + S::rank : Order)...},
+                                        sizeof...(Order)};
+  if constexpr (detail::is_permutation_of(detail::Extents(order.extents).first(order.rank),
+                                          S::rank)) {
+    return detail::wrap_node<detail::writable<E>>(detail::with_axes<order>(detail::node_of(e)));
   } else {
     static_assert(detail::never<E>, "weft: permute must name every axis once");
     return detail::stand_in(e);

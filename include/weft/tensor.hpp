@@ -123,7 +123,7 @@ class Tensor : public detail::Expression<Tensor<T, Extents...>, T, Shape<Extents
       detail::write_node(node_, source, Cpu{});
     } else {
       Node fresh = Node::allocated(shape);
-      detail::write_node(fresh, source, Cpu{});
+      detail::write_node(fresh, source, Cpu{}, true);
       node_ = std::move(fresh);
     }
   }

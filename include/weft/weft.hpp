@@ -6,8 +6,11 @@
 #include <weft/elementwise.hpp>
 #include <weft/evaluation.hpp>
 #include <weft/functions.hpp>
+#include <weft/gather.hpp>
 #include <weft/in_place.hpp>
+#include <weft/normalization.hpp>
 #include <weft/operators.hpp>
 #include <weft/rearrange.hpp>
+#include <weft/reductions.hpp>
 #include <weft/tensor.hpp>
 #include <weft/view.hpp>

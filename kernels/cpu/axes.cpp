@@ -7,10 +7,33 @@
 namespace weft::detail {
 namespace {
 
-const Port& guiding_port(const Loop& loop) {
-  return *std::ranges::find_if(loop.ports, [](const Port& port) {
-    return port.is_stored && port.kind != Port::Kind::temporary;
-  });
+using Guides = List<const Port*, 8>;
+
+/// The ports that lie in memory, with those first whose order matters most.
+Guides guiding_ports(const Loop& loop) {
+  Guides guides;
+  const auto weight = [&](const Port* port) {
+    return std::pair(port->is_stored, distinct_elements(loop, *port));
+  };
+  for (int index = 0; index != loop.ports.count(); ++index) {
+    const Port& port = loop.ports[index];
+    if (port.kind == Port::Kind::temporary || port.is_generated() || loop.fold.owns(index))
+      continue;
+    const auto lighter = [&, own = weight(&port)](const Port* other) {
+      return weight(other) < own;
+    };
+    guides.insert(std::ranges::find_if(guides, lighter), &port);
+  }
+  return guides;
+}
+
+/// Whether axis `a` lies inside axis `b`, by the first port that varies along both.
+bool lies_inside(const Guides& guides, std::size_t a, std::size_t b) {
+  for (const Port* port : guides) {
+    if (port->strides[a] != 0 && port->strides[b] != 0)
+      return std::abs(port->strides[a]) < std::abs(port->strides[b]);
+  }
+  return false;
 }
 
 void reverse_slot(Loop& loop, std::size_t slot) {
@@ -37,12 +60,27 @@ bool are_contiguous(const Loop& loop, std::size_t outer, std::size_t inner) {
 
 }  // namespace
 
+SlotList axes_in_memory_order(const Loop& loop) {
+  const Guides guides = guiding_ports(loop);
+  SlotList order;
+  for (std::size_t slot = 0; slot != max_rank; ++slot) {
+    if (loop.extents[slot] == 1) continue;
+    auto place = order.end();
+    while (place != order.begin() && lies_inside(guides, *(place - 1), slot)) --place;
+    order.insert(place, slot);
+  }
+  return order;
+}
+
 std::size_t order_and_merge_axes(Loop& loop) {
   const std::size_t first = drop_unit_axes(loop);
-  const PerAxis& guide = guiding_port(loop).strides;
+  const Guides guides = guiding_ports(loop);
+  // A fold needs the first of equal values first, and its totals in rising order.
+  const Port* forwards = guides.empty() || loop.fold.positions >= 0 ? nullptr : guides[0];
   for (std::size_t slot = first; slot != max_rank; ++slot) {
-    if (guide[slot] < 0) reverse_slot(loop, slot);
-    for (std::size_t at = slot; at != first && guide[at - 1] < guide[at]; --at)
+    const bool is_kept = loop.folds() && loop.ports[loop.fold.results].strides[slot] != 0;
+    if (forwards != nullptr && forwards->strides[slot] < 0 && !is_kept) reverse_slot(loop, slot);
+    for (std::size_t at = slot; at != first && lies_inside(guides, at - 1, at); --at)
       swap_slots(loop, at - 1, at);
   }
   for (std::size_t inner = max_rank - 1, outer = inner; outer-- != first;) {

@@ -1,4 +1,4 @@
-// The order of a loop's axes, which is free to choose since every index is independent.
+// The order of a loop's axes, which is free to choose.
 #pragma once
 
 #include <cstddef>
@@ -7,9 +7,15 @@
 
 namespace weft::detail {
 
-/// Orders the axes so that the first stored port is walked forwards through memory, and merges
-/// those that are contiguous in every port. They end up in the last slots; returns the first of
-/// those.
+/// Slots of a loop, as a list.
+using SlotList = List<std::size_t, max_rank>;
+
+/// The axes that are longer than 1, outermost first, as they lie in the port that matters most: the
+/// one that is stored, or else the largest.
+SlotList axes_in_memory_order(const Loop& loop);
+
+/// Puts the axes in that order and merges those that are contiguous in every port. They end up in
+/// the last slots; returns the first of those.
 std::size_t order_and_merge_axes(Loop& loop);
 
 /// Exchanges two axes.

@@ -47,4 +47,31 @@ struct Kernel {
   const char* instructions;
 };
 
+/// Rows of consecutive values, and the consecutive totals that they are folded into.
+struct FoldPlane {
+  const std::byte* values = nullptr;
+  index_t pitch = 0;  ///< The elements from one row to the next.
+  index_t rows = 0;
+  index_t columns = 0;
+  std::byte* results = nullptr;
+  std::byte* extras = nullptr;
+  index_t position = 0;       ///< Of the first value, among those that are reduced together.
+  index_t position_step = 0;  ///< Along the axis that is reduced.
+};
+
+/// The loops of one reducer. They touch nothing outside the plane and its totals.
+struct FoldKernel {
+  void (*along)(const FoldPlane& plane);   ///< One total for each row.
+  void (*across)(const FoldPlane& plane);  ///< One total for each column.
+  void (*merge)(const FoldPlane& plane, const FoldPlane& other, index_t totals);
+  int lanes;
+  ElementType result;
+  ElementType extra;
+  bool has_extra;
+  bool has_positions;
+  const void* empty_result;
+  const void* empty_extra;
+  const char* name;
+};
+
 }  // namespace weft::detail

@@ -65,7 +65,7 @@ index_t Loop::size() const {
 }
 
 double Loop::work() const {
-  int per_element = 0;
+  int per_element = folds() ? 3 : 0;
   for (const Step& step : steps) per_element += step.kernel->work;
   return static_cast<double>(size()) * per_element;
 }

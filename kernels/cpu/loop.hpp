@@ -9,6 +9,15 @@
 
 namespace weft::detail {
 
+/// An axis that a loop does not walk, since its kernel indexes it. The extent is 0 if there is
+/// none.
+struct Line {
+  index_t extent = 0;
+  index_t stride = 0;
+
+  friend bool operator==(const Line&, const Line&) = default;
+};
+
 /// One array that a loop reads or writes, with a stride for each of the loop's axes.
 struct Port {
   enum class Kind : std::uint8_t {
@@ -27,13 +36,21 @@ struct Port {
   std::byte* data = nullptr;
   index_t offset = 0;  ///< In elements, as the strides are.
   PerAxis strides{};
+  Line line{};
+
+  /// Whether kernels are given the address of each element instead of its value.
+  [[nodiscard]] bool is_by_address() const { return line.extent != 0; }
+  /// Whether what kernels are given is worked out from the strides, and not read.
+  [[nodiscard]] bool is_generated() const { return kind == Kind::counter || is_by_address(); }
+  /// The size of what kernels are given.
+  [[nodiscard]] int fed_bytes() const { return is_generated() ? int{sizeof(index_t)} : type.bytes; }
 };
 
 /// Whether two ports have the same element at every index of their loop.
 inline bool are_same_elements(const Port& a, const Port& b) {
   return a.kind != Port::Kind::temporary && a.kind == b.kind && a.data == b.data &&
          a.scratch == b.scratch && a.offset == b.offset && a.type.bytes == b.type.bytes &&
-         a.strides == b.strides;
+         a.strides == b.strides && a.line == b.line;
 }
 
 /// One kernel of a loop.
@@ -43,11 +60,26 @@ struct Step {
   List<Word, 6> constants;
 };
 
+/// The reduction that ends a loop. Each member but the kernel is the index of a port.
+struct Fold {
+  const FoldKernel* kernel = nullptr;
+  int values = -1;
+  int results = -1;  ///< Its stride is 0 along the axes that are reduced.
+  int extras = -1;
+  int positions = -1;
+
+  /// Whether `port` is written or counted by the fold itself, and so is fed to no step.
+  [[nodiscard]] bool owns(int port) const {
+    return port == results || port == extras || port == positions;
+  }
+};
+
 /// Steps that run over the same indices. What one writes, a later one reads from the cache.
 struct Loop {
   PerAxis extents{};
   List<Port, 8> ports;
   List<Step, 3> steps;
+  Fold fold;
 
   /// The index of `port`, which is added unless the loop has those elements already.
   int port_index(const Port& port);
@@ -55,6 +87,7 @@ struct Loop {
   /// Appends a step, and notes what it reads and writes.
   void add_step(Step step);
 
+  [[nodiscard]] bool folds() const { return fold.kernel != nullptr; }
   [[nodiscard]] index_t size() const;
 
   /// Roughly, the instructions that the whole loop takes, times their lanes.

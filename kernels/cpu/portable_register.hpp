@@ -24,6 +24,12 @@ struct PortableRegister<T, Width, std::integer_sequence<int, Lane...>> {
   using wrapping = vector_t<std::conditional_t<integer<T>, unsigned_t<sizeof(T)>, T>, Width>;
 
   static WEFT_HOST_INLINE type splat(T x) { return type{(static_cast<void>(Lane), x)...}; }
+  static WEFT_HOST_INLINE type numbered_from(int first) { return type{T(first + Lane)...}; }
+  template <int First>
+  static WEFT_HOST_INLINE type every_other(type a, type b) {
+    return pick_lanes<(First + 2 * Lane)...>(a, b);
+  }
+
   static WEFT_HOST_INLINE type add(type a, type b) { return type(wrapping(a) + wrapping(b)); }
   static WEFT_HOST_INLINE type subtract(type a, type b) { return type(wrapping(a) - wrapping(b)); }
   static WEFT_HOST_INLINE type divide(type a, type b) { return a / b; }

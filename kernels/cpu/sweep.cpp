@@ -3,7 +3,7 @@
 #include <cstring>
 #include <memory>
 
-#include <weft/kernels/cpu/instructions.hpp>
+#include <weft/kernels/cpu/fold.hpp>
 #include <weft/kernels/cpu/sweep.hpp>
 
 namespace weft::detail {
@@ -22,11 +22,14 @@ index_t Sweep::workspace_bytes(const Tiling& tiling) {
   return tiling.buffer_bytes + round_up(tiling.feeds.count() * per_port, cache_line);
 }
 
-Sweep::Sweep(const Tiling& tiling, std::span<std::byte* const> scratch, std::byte* workspace)
+Sweep::Sweep(const Tiling& tiling, std::span<std::byte* const> scratch, std::byte* workspace,
+             Lookahead* lookahead)
     : tiling_(tiling),
       tracks_(reinterpret_cast<Track*>(workspace + tiling.buffer_bytes), tiling.feeds.size()),
       cursors_(reinterpret_cast<Cursor*>(tracks_.data() + tracks_.size())),
-      padded_cursors_(cursors_ + tracks_.size()) {
+      padded_cursors_(cursors_ + tracks_.size()),
+      spare_(tiling.spare < 0 ? nullptr : workspace + tiling.spare),
+      lookahead_(lookahead) {
   // Kernels compute on the padding too, which should not be left to chance.
   std::memset(workspace, 0, static_cast<std::size_t>(tiling.buffer_bytes));
   for (int index = 0; index != tiling.feeds.count(); ++index) {
@@ -36,13 +39,29 @@ Sweep::Sweep(const Tiling& tiling, std::span<std::byte* const> scratch, std::byt
                           ? scratch[static_cast<std::size_t>(port.scratch)]
                           : port.data;
     std::byte* buffer = workspace + feed.buffer;
-    std::construct_at(tracks_.data() + index, Track{&port, &feed, base, buffer, 0, 0, {}});
-    const std::int16_t bytes = port.type.bytes;
-    const bool follows_row = feed.mode == Mode::direct || feed.mode == Mode::copied;
+    std::construct_at(tracks_.data() + index, Track{&port, &feed, base, buffer, 0, 0, 0, {}});
+    const auto bytes = static_cast<std::int16_t>(port.fed_bytes());
+    const bool follows_row = feed.mode != Mode::splat && feed.mode != Mode::temporary;
     std::construct_at(cursors_ + index,
                       Cursor{buffer, follows_row ? bytes : std::int16_t{0},
                              feed.mode == Mode::splat ? std::int16_t{0} : bytes, false});
   }
+}
+
+void Sweep::move_port(int port, index_t shift) {
+  Track& moved = tracks_[static_cast<std::size_t>(port)];
+  moved.shift = shift;
+  // Another loop may have written scratch since it was copied.
+  if (moved.port->kind == Port::Kind::scratch) moved.held = {};
+}
+
+void Sweep::reset_totals(index_t count) const {
+  const Fold& fold = tiling_.loop.fold;
+  const auto start = [&](int port) {
+    return port < 0 ? nullptr : track(port).at(track(port).shift);
+  };
+  detail::reset_totals(*fold.kernel, {.results = start(fold.results), .extras = start(fold.extras)},
+                       count);
 }
 
 void Sweep::run(index_t first, index_t last) {
@@ -57,7 +76,6 @@ void Sweep::run(index_t first, index_t last) {
     std::size_t slot = tiling_.split;
     while (++position[slot] == tiling_.grid[slot] && slot != tiling_.first) position[slot--] = 0;
   }
-  if (tiling_.streamed >= 0) isa::finish_streaming();
 }
 
 Sweep::Tile Sweep::enter_tile(const PerAxis& position) {
@@ -68,7 +86,7 @@ Sweep::Tile Sweep::enter_tile(const PerAxis& position) {
   corner[split] = std::max<index_t>(begin, 0);
   corner[split - 1] *= tiling_.rows;
   for (Track& track : tracks_) {
-    track.offset = track.port->offset;
+    track.offset = track.port->offset + track.shift;
     for (std::size_t slot = tiling_.first; slot <= split; ++slot)
       track.offset += corner[slot] * track.port->strides[slot];
   }
@@ -80,7 +98,7 @@ void Sweep::run_tile(Tile tile) {
   for (Track& track : tracks_) {
     if (track.feed->mode == Mode::copied && track.port->is_loaded) load_buffer(track, tile);
   }
-  for (index_t row = 0; row != tile.rows; ++row) {
+  for (index_t row = 0; row != tile.rows && !tiling_.loop.steps.empty(); ++row) {
     enter_row(row);
     run_row(tile.count * tiling_.inside);
   }
@@ -89,22 +107,39 @@ void Sweep::run_tile(Tile tile) {
       box_of(track, tile, false).copy(track.at(track.offset), track.buffer, track.port->type.bytes);
     }
   }
+  if (tiling_.loop.folds()) fold_tile(tile);
+}
+
+void Sweep::fold_tile(Tile tile) const {
+  const Fold& fold = tiling_.loop.fold;
+  const Track& values = track(fold.values);
+  const Track& results = track(fold.results);
+  const bool is_direct = values.feed->mode == Mode::direct;
+  FoldPlane origin{.values = is_direct ? values.at(values.offset) : values.buffer,
+                   .results = results.at(results.offset)};
+  if (fold.extras >= 0) origin.extras = track(fold.extras).at(track(fold.extras).offset);
+  if (fold.positions >= 0) origin.position = track(fold.positions).offset;
+
+  FoldBox box;
+  const auto add = [&](std::size_t slot, index_t extent, index_t value_stride) {
+    box.add({extent, value_stride, results.port->strides[slot],
+             fold.positions >= 0 ? track(fold.positions).port->strides[slot] : 0});
+  };
+  add(tiling_.split - 1, tile.rows,
+      is_direct ? values.port->strides[tiling_.split - 1] : values.feed->pitch);
+  tiling_.for_each_row_axis(tile.count, add);
+  box.fold(*fold.kernel, origin, values.port->type.bytes, spare_);
 }
 
 Box Sweep::box_of(const Track& track, Tile tile, bool into_buffer) const {
   Box box;
   const auto add = [&](std::size_t slot, index_t extent, index_t in_buffer) {
-    const index_t in_port = track.port->strides[slot];
+    const index_t in_port =
+        track.port->strides[slot] * (track.port->is_by_address() ? track.port->type.bytes : 1);
     box.add({extent, into_buffer ? in_buffer : in_port, into_buffer ? in_port : in_buffer});
   };
-  const std::size_t split = tiling_.split;
-  if (track.feed->pitch != 0) add(split - 1, tile.rows, track.feed->pitch);
-  index_t stride = tiling_.inside;
-  add(split, tile.count, stride);
-  for (std::size_t slot = split + 1; slot != max_rank; ++slot) {
-    stride /= tiling_.loop.extents[slot];
-    add(slot, tiling_.loop.extents[slot], stride);
-  }
+  if (track.feed->pitch != 0) add(tiling_.split - 1, tile.rows, track.feed->pitch);
+  tiling_.for_each_row_axis(tile.count, add);
   return box;
 }
 
@@ -115,8 +150,8 @@ void Sweep::load_buffer(Track& track, Tile tile) {
   track.held_offset = track.offset;
   track.held = tile;
   const Box box = box_of(track, tile, true);
-  if (track.port->kind == Port::Kind::counter) {
-    box.count(reinterpret_cast<index_t*>(track.buffer), track.offset);
+  if (track.port->is_generated()) {
+    box.count(reinterpret_cast<index_t*>(track.buffer), track.generated(track.offset));
   } else {
     box.copy(track.buffer, track.at(track.offset), track.port->type.bytes);
   }
@@ -126,14 +161,18 @@ void Sweep::enter_row(index_t row) {
   Cursor* cursor = cursors_;
   for (Track& track : tracks_) {
     const index_t offset = track.offset + row * track.port->strides[tiling_.split - 1];
-    const int bytes = track.port->type.bytes;
+    const int bytes = track.port->fed_bytes();
     if (track.feed->mode == Mode::direct) {
       cursor->base = track.at(offset);
-    } else if (track.feed->mode == Mode::copied) {
+    } else if (track.feed->pitch != 0) {
       cursor->base = track.buffer + row * track.feed->pitch * bytes;
     } else if (track.feed->mode == Mode::splat &&
                (track.held.count == 0 || track.held_offset != offset)) {
-      fill_elements(track.buffer, track.at(offset), bytes, tiling_.step);
+      const index_t generated = track.port->is_generated() ? track.generated(offset) : 0;
+      const std::byte* value = track.port->is_generated()
+                                   ? reinterpret_cast<const std::byte*>(&generated)
+                                   : track.at(offset);
+      fill_elements(track.buffer, value, bytes, tiling_.step);
       track.held_offset = offset;
       track.held.count = 1;
     }
@@ -166,6 +205,7 @@ index_t Sweep::align_streams(index_t length) {
 void Sweep::run_steps(const Cursor* cursors, index_t begin, index_t end) const {
   for (; begin < end; begin += tiling_.strip) {
     const index_t count = std::min(tiling_.strip, end - begin);
+    if (tiling_.lines_per_strip != 0) lookahead_->fetch(tiling_.lines_per_strip);
     for (const Step& step : tiling_.loop.steps) {
       step.kernel->run(cursors, {step.ports.data(), step.constants.data()}, begin, count);
     }

@@ -5,6 +5,7 @@
 #include <span>
 
 #include <weft/kernels/cpu/copy.hpp>
+#include <weft/kernels/cpu/lookahead.hpp>
 #include <weft/kernels/cpu/tiling.hpp>
 
 namespace weft::detail {
@@ -16,7 +17,14 @@ class Sweep {
   static index_t workspace_bytes(const Tiling& tiling);
 
   /// `scratch` has the address of each scratch buffer.
-  Sweep(const Tiling& tiling, std::span<std::byte* const> scratch, std::byte* workspace);
+  Sweep(const Tiling& tiling, std::span<std::byte* const> scratch, std::byte* workspace,
+        Lookahead* lookahead = nullptr);
+
+  /// Moves a port by `shift` elements from where the loop has it, for the next block.
+  void move_port(int port, index_t shift);
+
+  /// Sets the first `count` totals of the loop's fold to those of no elements.
+  void reset_totals(index_t count) const;
 
   /// Runs the tiles from `first` up to `last`.
   void run(index_t first, index_t last);
@@ -34,17 +42,27 @@ class Sweep {
     const Feed* feed;
     std::byte* base;
     std::byte* buffer;
+    index_t shift;
     index_t offset;       ///< Of the current tile, in elements from `base`.
     index_t held_offset;  ///< Of what the buffer holds.
     Tile held;
 
     [[nodiscard]] std::byte* at(index_t element) const { return base + element * port->type.bytes; }
+
+    /// What kernels are given for a generated port's `element`.
+    [[nodiscard]] index_t generated(index_t element) const {
+      return port->is_by_address() ? reinterpret_cast<std::intptr_t>(at(element)) : element;
+    }
   };
 
   Tile enter_tile(const PerAxis& position);
   void run_tile(Tile tile);
   [[nodiscard]] Box box_of(const Track& track, Tile tile, bool into_buffer) const;
   void load_buffer(Track& track, Tile tile);
+  void fold_tile(Tile tile) const;
+  [[nodiscard]] const Track& track(int port) const {
+    return tracks_[static_cast<std::size_t>(port)];
+  }
   void enter_row(index_t row);
   void run_row(index_t length);
   index_t align_streams(index_t length);
@@ -55,6 +73,8 @@ class Sweep {
   std::span<Track> tracks_;
   Cursor* cursors_;
   Cursor* padded_cursors_;
+  std::byte* spare_;
+  Lookahead* lookahead_;
 };
 
 }  // namespace weft::detail

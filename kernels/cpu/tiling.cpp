@@ -26,6 +26,8 @@ constexpr index_t largest_tile = 65536;
 /// A transposed tile reads runs of this many bytes, and writes rows of this many elements.
 constexpr index_t transposed_run_bytes = 256;
 constexpr index_t transposed_row = 256;
+/// Rows are folded into each other this many at a time.
+constexpr index_t folded_rows = 8;
 
 index_t last_level_cache_bytes() {
   static const index_t bytes = [] {
@@ -40,9 +42,11 @@ index_t last_level_cache_bytes() {
   return bytes;
 }
 
-Mode mode_of(const Port& port, const Tiling& tiling) {
-  if (port.kind == Port::Kind::temporary) return Mode::temporary;
-  if (port.kind == Port::Kind::counter) return Mode::copied;
+Mode mode_of(int index, const Tiling& tiling) {
+  const Port& port = tiling.loop.ports[index];
+  const bool is_folded = index == tiling.loop.fold.values;
+  if (tiling.loop.fold.owns(index)) return Mode::folded;
+  if (port.kind == Port::Kind::temporary) return is_folded ? Mode::collected : Mode::temporary;
   bool is_dense = true;
   bool is_constant = true;
   index_t dense_stride = 1;
@@ -52,8 +56,8 @@ Mode mode_of(const Port& port, const Tiling& tiling) {
     is_constant = is_constant && port.strides[slot] == 0;
     dense_stride *= tiling.loop.extents[slot];
   }
-  if (is_dense) return Mode::direct;
-  return is_constant ? Mode::splat : Mode::copied;
+  if (is_dense && !port.is_generated()) return Mode::direct;
+  return is_constant && !is_folded ? Mode::splat : Mode::copied;
 }
 
 void choose_split(Tiling& tiling) {
@@ -71,7 +75,7 @@ void choose_split(Tiling& tiling) {
 index_t turn_for_transposed_port(Tiling& tiling) {
   for (int index = 0; index != tiling.feeds.count(); ++index) {
     const Port& port = tiling.loop.ports[index];
-    if (tiling.feeds[index].mode != Mode::copied || port.kind == Port::Kind::counter) continue;
+    if (tiling.feeds[index].mode != Mode::copied || port.is_generated()) continue;
     const std::size_t closest = closest_slot(port.strides);
     if (closest < tiling.split) {
       swap_slots(tiling.loop, closest, tiling.split - 1);
@@ -81,18 +85,51 @@ index_t turn_for_transposed_port(Tiling& tiling) {
   return 0;
 }
 
+/// If the loop folds rows into each other, makes a reduced axis the row axis and returns true.
+bool turn_for_fold(Tiling& tiling) {
+  const Loop& loop = tiling.loop;
+  if (!loop.folds()) return false;
+  const auto is_reduced = [&](std::size_t slot) {
+    return loop.extents[slot] != 1 && loop.ports[loop.fold.results].strides[slot] == 0;
+  };
+  for (std::size_t slot = max_rank; slot-- != tiling.first;) {
+    if (!is_reduced(slot)) continue;
+    if (slot >= tiling.split) return false;
+    swap_slots(tiling.loop, slot, tiling.split - 1);
+    return true;
+  }
+  return false;
+}
+
+bool has_short_rows_to_fold(const Loop& loop) {
+  return loop.folds() && loop.extents.back() < loop.fold.kernel->lanes;
+}
+
+/// The bytes of buffer that each element of a tile takes.
+index_t buffered_bytes(const Tiling& tiling) {
+  const Loop& loop = tiling.loop;
+  index_t bytes = has_short_rows_to_fold(loop) ? loop.ports[loop.fold.values].type.bytes : 0;
+  for (int index = 0; index != loop.ports.count(); ++index) {
+    const Mode mode = tiling.feeds[index].mode;
+    if (mode == Mode::copied || mode == Mode::collected) bytes += loop.ports[index].fed_bytes();
+  }
+  return bytes;
+}
+
 void choose_tile(Tiling& tiling, int threads) {
   const Loop& loop = tiling.loop;
-  index_t copied_bytes = 0;
-  for (int index = 0; index != loop.ports.count(); ++index) {
-    if (tiling.feeds[index].mode == Mode::copied) copied_bytes += loop.ports[index].type.bytes;
-  }
-  index_t tile = copied_bytes == 0 ? largest_tile : copy_budget_bytes / copied_bytes;
+  const index_t buffered = buffered_bytes(tiling);
+  index_t tile = buffered == 0 ? largest_tile : copy_budget_bytes / buffered;
   index_t row = tile;
-  if (const index_t bytes = turn_for_transposed_port(tiling); bytes != 0) {
-    const index_t rows = std::min(transposed_run_bytes / bytes, loop.extents[tiling.split - 1]);
+  const auto spread_over = [&](index_t most_rows) {
+    const index_t rows = std::min(most_rows, loop.extents[tiling.split - 1]);
     row = std::max(transposed_row, tile / rows);
     tile = row * rows;
+  };
+  if (const index_t bytes = turn_for_transposed_port(tiling); bytes != 0) {
+    spread_over(transposed_run_bytes / bytes);
+  } else if (turn_for_fold(tiling)) {
+    spread_over(folded_rows);
   }
   if (threads > 1) tile = std::min(tile, loop.size() / (8 * index_t{threads}));
   row = std::max(std::min(row, tile), 2 * shortest_row);
@@ -107,7 +144,7 @@ void choose_tile(Tiling& tiling, int threads) {
 }
 
 /// Whether the loop moves more memory than the caches hold, in rows long enough to align.
-bool outgrows_caches(const Tiling& tiling) {
+bool outgrows_caches(const Tiling& tiling, index_t repeats) {
   const Loop& loop = tiling.loop;
   if (tiling.chunk * tiling.inside < 2 * shortest_row) return false;
   double bytes = 0;
@@ -118,11 +155,11 @@ bool outgrows_caches(const Tiling& tiling) {
     if (port.kind == Port::Kind::memory)
       bytes += static_cast<double>(distinct_elements(loop, port)) * port.type.bytes;
   }
-  return bytes > static_cast<double>(last_level_cache_bytes());
+  return bytes * static_cast<double>(repeats) > static_cast<double>(last_level_cache_bytes());
 }
 
-void choose_streaming(Tiling& tiling) {
-  if (!outgrows_caches(tiling)) return;
+void choose_streaming(Tiling& tiling, index_t repeats) {
+  if (!outgrows_caches(tiling, repeats)) return;
   for (int index = 0; index != tiling.feeds.count(); ++index) {
     const Port& port = tiling.loop.ports[index];
     if (port.kind != Port::Kind::memory || !port.is_stored || port.is_read) continue;
@@ -130,7 +167,8 @@ void choose_streaming(Tiling& tiling) {
     tiling.step = std::max(tiling.step, cache_line / port.type.bytes);
     if (tiling.streamed < 0) tiling.streamed = index;
   }
-  if (tiling.streamed < 0 || tiling.chunk == tiling.loop.extents[tiling.split]) return;
+  if (tiling.streamed < 0 || repeats > 1 || tiling.chunk == tiling.loop.extents[tiling.split])
+    return;
 
   const Port& port = tiling.loop.ports[tiling.streamed];
   const auto start = static_cast<index_t>(reinterpret_cast<std::uintptr_t>(port.data) % cache_line);
@@ -152,14 +190,21 @@ void lay_out_buffers(Tiling& tiling) {
     // A splat, or the padded end of a direct row.
     index_t elements = tiling.step;
     if (feed.mode == Mode::temporary) elements = std::min(tiling.strip, round_up(row, tiling.step));
-    if (feed.mode == Mode::copied) {
+    if (feed.mode == Mode::folded) elements = 0;
+    if (feed.mode == Mode::copied || feed.mode == Mode::collected) {
       // The extra step takes a kernel's overrun, and keeps the rows off each other's cache sets.
       elements = round_up(row, tiling.step) + tiling.step;
-      if (port.strides[tiling.split - 1] != 0) feed.pitch = elements;
+      if (feed.mode == Mode::collected || port.strides[tiling.split - 1] != 0)
+        feed.pitch = elements;
       elements += (tiling.rows - 1) * feed.pitch;
     }
     feed.buffer = tiling.buffer_bytes;
-    tiling.buffer_bytes += round_up(elements * port.type.bytes, cache_line);
+    tiling.buffer_bytes += round_up(elements * port.fed_bytes(), cache_line);
+  }
+  if (has_short_rows_to_fold(tiling.loop)) {
+    const index_t bytes = tiling.rows * row * tiling.loop.ports[tiling.loop.fold.values].type.bytes;
+    tiling.spare =
+        std::exchange(tiling.buffer_bytes, tiling.buffer_bytes + round_up(bytes, cache_line));
   }
 }
 
@@ -173,14 +218,16 @@ void count_tiles(Tiling& tiling) {
 
 }  // namespace
 
-Tiling::Tiling(Loop unordered, int threads) : loop(std::move(unordered)) {
+Tiling::Tiling(Loop unordered, const TilingContext& context) : loop(std::move(unordered)) {
   first = order_and_merge_axes(loop);
   choose_split(*this);
-  for (const Port& port : loop.ports) feeds.push_back({.mode = mode_of(port, *this)});
+  for (int port = 0; port != loop.ports.count(); ++port)
+    feeds.push_back({.mode = mode_of(port, *this)});
   for (const Step& each : loop.steps) step = std::max<index_t>(step, each.kernel->step);
-  choose_tile(*this, threads);
-  choose_streaming(*this);
-  strip = loop.steps.size() == 1 ? largest_tile : strip_elements;
+  choose_tile(*this, context.threads);
+  choose_streaming(*this, context.repeats);
+  strip = loop.steps.size() == 1 && context.lines_ahead == 0 ? largest_tile : strip_elements;
+  lines_per_strip = ceil_div(context.lines_ahead, ceil_div(loop.size(), strip));
   lay_out_buffers(*this);
   count_tiles(*this);
 }

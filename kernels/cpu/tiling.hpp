@@ -2,6 +2,7 @@
 // see as consecutive: a chunk of one axis, with all of the axes inside it.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
@@ -16,6 +17,8 @@ struct Feed {
     splat,   ///< It is one value, repeated in a buffer that does not advance.
     copied,  ///< It goes through a buffer. A pattern that repeats from tile to tile is copied once.
     temporary,  ///< It lives in a buffer of one strip.
+    collected,  ///< The steps fill a buffer with it, which is then folded.
+    folded,     ///< It belongs to the fold, which takes any strides.
   };
 
   Mode mode = Mode::temporary;
@@ -24,10 +27,28 @@ struct Feed {
   index_t pitch = 0;     ///< The elements between the rows of that buffer; 0 if they are the same.
 };
 
+/// What surrounds a loop.
+struct TilingContext {
+  int threads = 1;          ///< That share its tiles, so that each can be given several.
+  index_t repeats = 1;      ///< How many blocks of this size it is run on.
+  index_t lines_ahead = 0;  ///< The cache lines of the next block to fetch, over the whole loop.
+};
+
 /// A loop with its axes ordered and merged, and its tiles. Axes are in the last slots.
 struct Tiling {
-  /// `threads` bounds the size of a tile, so that each thread gets several.
-  Tiling(Loop unordered, int threads);
+  Tiling(Loop unordered, const TilingContext& context);
+
+  /// Calls `visit(slot, extent, stride)` for the axes of a row with `count` indices of the split
+  /// axis. The strides are those of consecutive elements.
+  template <std::invocable<std::size_t, index_t, index_t> Visit>
+  void for_each_row_axis(index_t count, const Visit& visit) const {
+    index_t stride = inside;
+    visit(split, count, stride);
+    for (std::size_t slot = split + 1; slot != max_rank; ++slot) {
+      stride /= loop.extents[slot];
+      visit(slot, loop.extents[slot], stride);
+    }
+  }
 
   Loop loop;
   List<Feed, 8> feeds;    ///< One for each port.
@@ -44,6 +65,8 @@ struct Tiling {
   int streamed = -1;  ///< The port that rows are aligned for, if any is streamed.
   PerAxis grid{};     ///< The number of tiles along each axis up to `split`.
   index_t tiles = 1;
+  index_t lines_per_strip = 0;  ///< Of the next block, to fetch ahead.
+  index_t spare = -1;  ///< Where the buffer starts that short rows are turned into for the fold.
   index_t buffer_bytes = 0;  ///< For all the buffers of one thread.
 };
 

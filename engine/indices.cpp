@@ -1,0 +1,60 @@
+#include <algorithm>
+#include <sstream>
+#include <string>
+#include <utility>
+
+#include <weft/engine/element_text.hpp>
+#include <weft/engine/indices.hpp>
+#include <weft/engine/inspection.hpp>
+#include <weft/engine/overlap.hpp>
+#include <weft/kernels/cpu/scatter.hpp>
+#include <weft/kernels/cpu/threads.hpp>
+
+namespace weft::detail {
+namespace {
+
+PerAxis broadcast_strides(const Term& term) {
+  return layout_under(identity_map(in_slots(term.extents(), 1)), term.extents(), term.strides())
+      .strides;
+}
+
+}  // namespace
+
+void report_bad_index(const Term& indices, const IndexedAxis& axis) {
+  const index_t lowest = indices.type.kind == ElementType::Kind::signed_int ? -axis.extent : 0;
+  for_each_piece(indices, [&](const std::byte* elements, index_t first, index_t count) {
+    const auto* values = reinterpret_cast<const index_t*>(elements);
+    const auto* bad = std::find_if(values, values + count,
+                                   [&](index_t i) { return i < lowest || i >= axis.extent; });
+    if (bad == values + count) return;
+    std::ostringstream message;
+    message << axis.operation << ": index ";
+    write_element(message, indices.type, bad);
+    message << " at " << position_text(first + (bad - values), indices.extents())
+            << " is out of range for axis " << axis.number << ", whose extent is " << axis.extent;
+    throw IndexError(message.str());
+  });
+}
+
+void throw_nothing_to_index(const IndexedAxis& axis) {
+  throw IndexError(std::string(axis.operation) + ": every index is out of range for axis " +
+                   std::to_string(axis.number) + ", whose extent is 0");
+}
+
+void scatter(const Term& destination, const IndexedAxis& axis, Extents extents,
+             const Term& positions, const Term& values, const Cpu& executor) {
+  check_distinct_elements(destination.extents(), destination.strides());
+  Scatter plan{.extents = in_slots(extents, 1),
+               .to = static_cast<std::byte*>(const_cast<void*>(destination.data)),
+               .to_strides = broadcast_strides(destination),
+               .positions = static_cast<const index_t*>(positions.data),
+               .position_strides = broadcast_strides(positions),
+               .values = static_cast<const std::byte*>(values.data),
+               .value_strides = broadcast_strides(values),
+               .bytes = destination.type.bytes};
+  plan.line_stride = std::exchange(
+      plan.to_strides[first_slot(extents.size()) + static_cast<std::size_t>(axis.number)], 0);
+  plan.run(threads_for(16 * static_cast<double>(element_count(extents)), executor.threads));
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,70 @@
+#include <algorithm>
+#include <vector>
+
+#include <weft/engine/execute.hpp>
+#include <weft/engine/inspection.hpp>
+#include <weft/engine/storage.hpp>
+
+namespace weft::detail {
+namespace {
+
+/// A box of a stage's elements, which is a stage itself.
+struct Corner {
+  const Term& source;
+  const IndexMap& map;
+
+  static void flatten(const void* node, TermWriter& writer) {
+    const auto& corner = *static_cast<const Corner*>(node);
+    const StageType& type = *corner.source.stage;
+    *writer.terms++ = {Term::Kind::reindex, {},      0,       type.terms,
+                       &corner.map,         nullptr, nullptr, nullptr};
+    type.flatten(corner.source.data, writer);
+  }
+};
+
+}  // namespace
+
+void evaluate_box(const Term& source, const IndexMap& map, const Term& destination) {
+  const Corner corner{source, map};
+  StageType type = *source.stage;
+  type.flatten = &Corner::flatten;
+  ++type.terms;
+  const Term box{Term::Kind::stage,       source.type, source.rank, 0, &corner,
+                 destination.extent_list, nullptr,     &type};
+  const Assignment statement{destination, box, true};
+  execute({&statement, 1}, Cpu{});
+}
+
+void for_each_piece(const Term& source,
+                    const std::function<void(const std::byte*, index_t, index_t)>& visit) {
+  constexpr index_t piece_elements = index_t{1} << 22U;
+  const index_t size = element_count(source.extents());
+  if (size == 0) return;
+  std::vector<index_t> box(source.extents().begin(), source.extents().end());
+  std::vector<index_t> strides(box.size());
+  write_dense_strides(box, strides);
+  const index_t inside = box.empty() ? 1 : strides[0];
+  const index_t piece = std::min(size, std::max<index_t>(piece_elements / inside, 1) * inside);
+  const Buffer buffer = allocate(byte_count({&piece, 1}, source.type.bytes));
+  IndexMap map = identity_map(in_slots(box, 1));
+  for (index_t first = 0; first < size; first += piece) {
+    const index_t count = std::min(piece, size - first);
+    if (!box.empty()) {
+      box[0] = count / inside;
+      map[first_slot(box.size())].start = first / inside;
+    }
+    evaluate_box(source, map,
+                 {Term::Kind::memory, source.type, source.rank, 0, buffer.data, box.data(),
+                  strides.data(), nullptr});
+    visit(buffer.data, first, count);
+  }
+}
+
+std::string position_text(index_t flat, Extents extents) {
+  std::vector<index_t> position(extents.size());
+  for (std::size_t axis = extents.size(); axis-- != 0; flat /= extents[axis])
+    position[axis] = flat % extents[axis];
+  return shape_text(position);
+}
+
+}  // namespace weft::detail

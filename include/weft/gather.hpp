@@ -1,0 +1,148 @@
+// Reading and writing by index, as NumPy's `take`, `take_along_axis` and `put_along_axis` do.
+// A negative index counts from the end; one that is out of range is an `IndexError`.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+
+#include <weft/engine/indices.hpp>
+#include <weft/evaluation.hpp>
+#include <weft/kernels/ops/gather.hpp>
+#include <weft/reductions.hpp>
+
+namespace weft {
+namespace detail {
+
+/// Throws for the first of `indices` that is out of range.
+template <tree_node Indices>
+struct IndexReport {
+  Indices indices;
+  IndexedAxis axis;
+
+  void operator()() const {
+    report_bad_index(stage_term<resized_t<typename Indices::value_type, 8>>(indices), axis);
+  }
+};
+
+/// `indices` counted from the start of `axis`, and checked when they are evaluated.
+template <expression I>
+auto checked_indices(const I& indices, const IndexedAxis& axis) {
+  static_assert(integer<typename I::value_type>, "weft: indices must be integers");
+  const auto held = reusable(
+      as_type<std::conditional_t<integer<typename I::value_type>, lane_type_t<I>, index_t>>(
+          indices));
+  const auto wide = as_type<resized_t<typename decltype(held)::value_type, 8>>(held);
+  const auto checking = combine_operands<index_t>(CheckIndex{}, Scalar<bool>{true}, node_of(wide),
+                                                  Scalar<index_t>{axis.extent});
+  return Checked(node_of(checking), IndexReport<node_t<decltype(held)>>{node_of(held), axis});
+}
+
+/// The one axis that `Axes<N>` names in `E`.
+template <expression E, int N>
+struct GatheredAxis {
+  static constexpr unsigned slots = checked_slots<Axes<N>, E::rank>();
+  static constexpr bool exists = slots != 0;
+  static constexpr auto slot = static_cast<std::size_t>(std::countr_zero(slots));
+  static constexpr index_t number = N < 0 ? N + E::rank : N;
+
+  static IndexedAxis of(const E& e, const char* operation) {
+    return {operation, number, e.shape()[number]};
+  }
+};
+
+/// The elements at `indices` of the lines whose addresses are `lines`.
+template <element T, tree_node L, tree_node I>
+auto gather_lines(const L& lines, const I& indices, const IndexedAxis& axis) {
+  static_assert(broadcasts_with<shape_of_t<L>, shape_of_t<I>>,
+                "weft: cannot broadcast the other axes of these shapes");
+  broadcast_shapes(axis.operation, lines.shape, indices.shape);
+  // The first constant is the stride of the lines, which the planner fills in.
+  auto result = combine_operands<T>(Gather<T>{}, Scalar<index_t>{0}, lines, indices);
+  if (axis.extent == 0 && result.size() != 0) throw_nothing_to_index(axis);
+  return result;
+}
+
+/// The axes of `take`'s result, as those of its source or else those of its indices.
+constexpr StaticExtents take_order(int source_rank, index_t axis, int index_rank, bool of_source) {
+  StaticExtents order;
+  for (index_t i = 0; i != axis; ++i) order.push_back(of_source ? i : new_axis);
+  for (index_t i = 0; i != index_rank; ++i) order.push_back(of_source ? new_axis : i);
+  for (index_t i = axis + 1; i != source_rank; ++i) order.push_back(of_source ? i : new_axis);
+  return order;
+}
+
+/// Whether `indices` suit `take_along` and `put_along`; if not, this gives the one compile error.
+template <expression E, expression I, int N>
+constexpr bool can_index_along() {
+  static_assert(
+      I::rank == E::rank,
+      "weft: the indices need the rank of the operand; add axes with newaxis or keepdims");
+  if constexpr (I::rank == E::rank) return GatheredAxis<E, N>::exists;
+  return false;
+}
+
+}  // namespace detail
+
+/// The slices of `e` at `indices` along an axis, which the axes of `indices` replace. Lazy.
+template <expression E, detail::value I, int N = 0>
+auto take(const E& e, const I& indices, detail::Axes<N> /*axis*/ = {}) {
+  using Axis = detail::GatheredAxis<E, N>;
+  constexpr int index_rank = detail::shape_t<I>::rank;
+  static_assert(E::rank - 1 + index_rank <= detail::max_rank, "weft: the rank is at most 8");
+  if constexpr (Axis::exists && E::rank - 1 + index_rank <= detail::max_rank) {
+    const detail::IndexedAxis along = Axis::of(e, "take");
+    const detail::Lines<Axis::slot, detail::node_t<E>> lines(detail::node_of(e));
+    const auto checked =
+        detail::checked_indices(detail::wrap_node(detail::node_of(indices)), along);
+    return detail::gather_lines<detail::lane_type_t<E>>(
+        detail::with_axes<detail::take_order(E::rank, Axis::number, index_rank, true)>(lines),
+        detail::with_axes<detail::take_order(E::rank, Axis::number, index_rank, false)>(checked),
+        along);
+  } else {
+    return detail::stand_in(e);
+  }
+}
+
+/// For each index, that element of its own line of `e` along an axis. `indices` has the rank of
+/// `e`, and their other axes broadcast. Lazy.
+template <expression E, expression I, int N = -1>
+auto take_along(const E& e, const I& indices, detail::Axes<N> /*axis*/ = {}) {
+  if constexpr (detail::can_index_along<E, I, N>()) {
+    using Axis = detail::GatheredAxis<E, N>;
+    const detail::IndexedAxis along = Axis::of(e, "take_along");
+    const detail::Lines<Axis::slot, detail::node_t<E>> lines(detail::node_of(e));
+    return detail::gather_lines<detail::lane_type_t<E>>(
+        lines, detail::checked_indices(indices, along), along);
+  } else {
+    return detail::stand_in(e);
+  }
+}
+
+/// Writes `values` to the elements that `take_along(dst, indices, axis)` would read. Of repeated
+/// indices, the last in row-major order wins. The indices and values are evaluated first.
+template <expression D, expression I, detail::value V, int N = -1>
+void put_along(D&& dst, const I& indices, const V& values, detail::Axes<N> /*axis*/ = {},
+               const Cpu& executor = {}) {
+  using Target = std::remove_cvref_t<D>;
+  using T = typename Target::value_type;
+  if constexpr (detail::can_assign<D, T>() && detail::can_index_along<Target, I, N>()) {
+    using Axis = detail::GatheredAxis<Target, N>;
+    const detail::IndexedAxis along = Axis::of(dst, "put_along");
+    const auto shape = detail::broadcast_shapes(
+        "put_along", detail::collapse<Axis::slots>(dst.shape()), indices.shape());
+    detail::check_broadcast_to(detail::node_of(values).shape.extents(), shape.extents(),
+                               "put_along");
+    if (shape.size() == 0) return;
+    if (along.extent == 0) detail::throw_nothing_to_index(along);
+    const auto positions =
+        weft::eval(detail::wrap_node(detail::checked_indices(indices, along)), executor);
+    const auto elements = weft::eval(
+        detail::wrap_node(detail::operand_as<detail::canonical_t<T>>(values, "put_along")),
+        executor);
+    detail::scatter(detail::memory_term(detail::node_of(dst)), along, shape.extents(),
+                    detail::memory_term(detail::node_of(positions)),
+                    detail::memory_term(detail::node_of(elements)), executor);
+  }
+}
+
+}  // namespace weft

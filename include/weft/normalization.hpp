@@ -1,0 +1,38 @@
+// Functions that reduce each row and then read it again. They are compositions, with no kernels of
+// their own, so a variant that a user spells out runs the same way.
+#pragma once
+
+#include <weft/reductions.hpp>
+
+namespace weft {
+
+/// `exp(e)` over its sum along `axis`. A row of only -inf gives NaN.
+template <expression E, detail::any_axes Axis = detail::Axes<-1>>
+auto softmax(const E& e, Axis /*axis*/ = {}) {
+  using T = detail::real_t<E>;
+  constexpr unsigned slots = detail::checked_slots<Axis, E::rank>();
+  const auto x = detail::as_type<T>(detail::reusable(e));
+  const auto weights = detail::reusable(exp(x - detail::largest_of<slots>(x)));
+  return weights * detail::as_type<T>(1 / detail::total_of<slots>(weights));
+}
+
+/// The logarithm of `softmax`, accurate where that underflows.
+template <expression E, detail::any_axes Axis = detail::Axes<-1>>
+auto log_softmax(const E& e, Axis /*axis*/ = {}) {
+  using T = detail::real_t<E>;
+  constexpr unsigned slots = detail::checked_slots<Axis, E::rank>();
+  const auto x = detail::as_type<T>(detail::reusable(e));
+  const auto shifted = x - detail::reusable(detail::largest_of<slots>(x));
+  return shifted - log(detail::as_type<T>(detail::total_of<slots>(exp(shifted))));
+}
+
+/// `(e - mean) / sqrt(var + eps)` along the last axis, with no scale or shift.
+template <expression E>
+auto layer_norm(const E& e, double eps = 1e-5) {
+  using T = detail::real_t<E>;
+  const auto row = detail::moments<detail::checked_slots<detail::Axes<-1>, E::rank>()>(e);
+  return (row.deviation - detail::as_type<T>(row.error)) *
+         detail::as_type<T>(1 / sqrt(row.variance + eps));
+}
+
+}  // namespace weft

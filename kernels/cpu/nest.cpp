@@ -1,0 +1,150 @@
+#include <algorithm>
+#include <memory>
+
+#include <weft/kernels/cpu/fold.hpp>
+#include <weft/kernels/cpu/instructions.hpp>
+#include <weft/kernels/cpu/nest.hpp>
+#include <weft/kernels/cpu/sweep.hpp>
+#include <weft/kernels/cpu/threads.hpp>
+
+namespace weft::detail {
+namespace {
+
+using Scratch = std::span<std::byte* const>;
+
+/// Where share `share` of `shares` nearly equal shares of `total` begins.
+index_t share_start(index_t total, index_t shares, index_t share) {
+  return total / shares * share + std::min(total % shares, share);
+}
+
+index_t sweep_list_bytes(const Nest& nest) {
+  return round_up(2 * index_t{nest.loops.count()} * index_t{sizeof(Sweep)}, cache_line);
+}
+
+/// One thread's walk over blocks.
+class BlockWalker {
+ public:
+  BlockWalker(const Nest& nest, Scratch scratch, std::byte* workspace, int thread)
+      : nest_(nest), sweeps_(reinterpret_cast<Sweep*>(workspace)), thread_(thread) {
+    workspace += sweep_list_bytes(nest);
+    Sweep* sweep = sweeps_;
+    for (const NestedLoop& loop : nest.loops) {
+      for (const Tiling* tiling : {&loop.tiling, static_cast<const Tiling*>(loop.shorter.get())}) {
+        if (tiling != nullptr) {
+          std::construct_at(sweep, *tiling, scratch, workspace, &lookahead_);
+          workspace += Sweep::workspace_bytes(*tiling);
+        }
+        ++sweep;
+      }
+    }
+  }
+
+  /// Runs the blocks from `first` up to `last`, which belong to `part`.
+  void run(index_t first, index_t last, index_t part) {
+    PerAxis next{};
+    index_t rest = first;
+    for (std::size_t axis = nest_.axes; axis-- != 0; rest /= nest_.grid[axis])
+      next[axis] = rest % nest_.grid[axis];
+    for (index_t block = first; block != last; ++block) {
+      const PerAxis position = next;
+      for (std::size_t axis = nest_.axes; axis-- != 0 && ++next[axis] == nest_.grid[axis];)
+        next[axis] = 0;
+      lookahead_.clear();
+      if (block + 1 != last) look_ahead(next);
+      for (int loop = 0; loop != nest_.loops.count(); ++loop) run_loop(loop, position, part);
+    }
+  }
+
+ private:
+  [[nodiscard]] index_t shift_of(const Movement& movement, const PerAxis& position,
+                                 index_t part) const {
+    index_t shift = thread_ * movement.per_thread + part * movement.per_part;
+    for (std::size_t axis = 0; axis != nest_.axes; ++axis)
+      shift += position[axis] * movement.per_block[axis];
+    return shift;
+  }
+
+  void look_ahead(const PerAxis& position) {
+    for (const FetchedPort& fetched : nest_.fetched) {
+      const NestedLoop& loop = nest_.loops[fetched.loop];
+      const Port& port = loop.tiling.loop.ports[fetched.port];
+      lookahead_.add(
+          port.data + shift_of(loop.movements[fetched.port], position, 0) * port.type.bytes,
+          fetched.bytes);
+    }
+  }
+
+  void run_loop(int index, const PerAxis& position, index_t part) {
+    const NestedLoop& loop = nest_.loops[index];
+    const bool is_shorter =
+        loop.shorter && position[nest_.axes - 1] + 1 == nest_.grid[nest_.axes - 1];
+    Sweep& sweep = sweeps_[2 * index + (is_shorter ? 1 : 0)];
+    for (int port = 0; port != loop.movements.count(); ++port)
+      sweep.move_port(port, shift_of(loop.movements[port], position, part));
+    if (loop.totals != 0 && index + 1 != nest_.loops.count()) sweep.reset_totals(loop.totals);
+    sweep.run(0, (is_shorter ? *loop.shorter : loop.tiling).tiles);
+  }
+
+  const Nest& nest_;
+  Sweep* sweeps_;  ///< Two for each loop: for its usual blocks, and for the shorter one.
+  Lookahead lookahead_;
+  int thread_;
+};
+
+/// The totals that `part` has of the fold that ends the nest.
+FoldPlane totals_of(const NestedLoop& last, Scratch scratch, index_t part) {
+  const Loop& loop = last.tiling.loop;
+  const auto address = [&](int index) -> std::byte* {
+    if (index < 0) return nullptr;
+    const Port& port = loop.ports[index];
+    return scratch[static_cast<std::size_t>(port.scratch)] +
+           part * last.movements[index].per_part * port.type.bytes;
+  };
+  return {.results = address(loop.fold.results), .extras = address(loop.fold.extras)};
+}
+
+void run_share(const Nest& nest, Scratch scratch, std::byte* workspace, int thread) {
+  const auto start = [&](index_t total, int share) {
+    return share_start(total, nest.threads, share);
+  };
+  if (nest.blocks == 0) {
+    const Tiling& tiling = nest.loops[0].tiling;
+    return Sweep(tiling, scratch, workspace)
+        .run(start(tiling.tiles, thread), start(tiling.tiles, thread + 1));
+  }
+  BlockWalker walker(nest, scratch, workspace, thread);
+  if (nest.parts == 0)
+    return walker.run(start(nest.blocks, thread), start(nest.blocks, thread + 1), 0);
+  for (index_t part = start(nest.parts, thread); part != start(nest.parts, thread + 1); ++part) {
+    walker.run(share_start(nest.blocks, nest.parts, part),
+               share_start(nest.blocks, nest.parts, part + 1), part);
+  }
+}
+
+}  // namespace
+
+index_t Nest::workspace_bytes() const {
+  index_t bytes = sweep_list_bytes(*this);
+  for (const NestedLoop& loop : loops) {
+    bytes += Sweep::workspace_bytes(loop.tiling) +
+             (loop.shorter ? Sweep::workspace_bytes(*loop.shorter) : 0);
+  }
+  return bytes;
+}
+
+void Nest::run(Scratch scratch, std::byte* workspace) const {
+  const NestedLoop& last = loops.back();
+  const FoldKernel* fold = last.tiling.loop.fold.kernel;
+  for (int part = 0; fold != nullptr && part != std::max(parts, 1); ++part) {
+    reset_totals(*fold, totals_of(last, scratch, part), last.totals);
+  }
+  parallel_for(threads, [&, bytes = workspace_bytes()](int thread) {
+    run_share(*this, scratch, workspace + thread * bytes, thread);
+    if (last.tiling.streamed >= 0) isa::finish_streaming();
+  });
+  for (int part = 1; fold != nullptr && part < parts; ++part) {
+    fold->merge(totals_of(last, scratch, 0), totals_of(last, scratch, part), last.totals);
+  }
+}
+
+}  // namespace weft::detail

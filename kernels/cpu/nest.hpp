@@ -1,0 +1,58 @@
+// One trip through memory: loops that take turns on each block of their common outer axes, so that
+// what passes between them stays in the cache. This is what `explain` counts as a kernel.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <utility>
+
+#include <weft/kernels/cpu/tiling.hpp>
+
+namespace weft::detail {
+
+/// How far a port moves, in elements.
+struct Movement {
+  PerAxis per_block{};  ///< For one step along each axis of the grid of blocks.
+  index_t per_thread = 0;
+  index_t per_part = 0;
+};
+
+struct NestedLoop {
+  NestedLoop(Loop loop, const TilingContext& context) : tiling(std::move(loop), context) {}
+
+  Tiling tiling;
+  /// For the last block along the grid's last axis, if that is shorter than the others.
+  std::unique_ptr<Tiling> shorter;
+  List<Movement, 1> movements;  ///< One for each port, if the nest has blocks.
+  index_t totals = 0;           ///< How many its fold has.
+};
+
+/// A port whose next block is fetched ahead.
+struct FetchedPort {
+  int loop;
+  int port;
+  index_t bytes;
+};
+
+struct Nest {
+  /// Only the last one's result outlives a block.
+  List<NestedLoop, 1> loops;
+  /// Without any, the nest is one elementwise loop, and threads share its tiles.
+  index_t blocks = 0;
+  std::size_t axes = 0;
+  PerAxis grid{};  ///< The blocks along each of the first `axes` axes.
+  /// If the last loop reduces across blocks, they are taken in this many parts, each with totals of
+  /// its own. That number follows from the shapes alone, so the thread count changes no bit.
+  int parts = 0;
+  int threads = 1;
+  List<FetchedPort, 2> fetched;
+
+  /// The memory that each thread needs.
+  [[nodiscard]] index_t workspace_bytes() const;
+
+  /// `scratch` has the address of each scratch buffer, and `workspace` room for all the threads.
+  void run(std::span<std::byte* const> scratch, std::byte* workspace) const;
+};
+
+}  // namespace weft::detail

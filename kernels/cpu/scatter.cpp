@@ -1,0 +1,58 @@
+#include <algorithm>
+#include <cstring>
+
+#include <weft/kernels/cpu/scatter.hpp>
+#include <weft/kernels/cpu/threads.hpp>
+
+namespace weft::detail {
+namespace {
+
+/// The offsets of one index in the three arrays.
+struct Offsets {
+  index_t to = 0;
+  index_t position = 0;
+  index_t value = 0;
+
+  void advance(const Scatter& scatter, std::size_t slot, index_t steps) {
+    to += steps * scatter.to_strides[slot];
+    position += steps * scatter.position_strides[slot];
+    value += steps * scatter.value_strides[slot];
+  }
+};
+
+template <index_t Bytes>
+void scatter_from(const Scatter& scatter, std::size_t slot, Offsets at) {
+  for (index_t i = 0; i != scatter.extents[slot]; ++i, at.advance(scatter, slot, 1)) {
+    if (slot + 1 != max_rank) {
+      scatter_from<Bytes>(scatter, slot + 1, at);
+    } else {
+      const index_t to = at.to + scatter.positions[at.position] * scatter.line_stride;
+      std::memcpy(scatter.to + to * Bytes, scatter.values + at.value * Bytes, Bytes);
+    }
+  }
+}
+
+void scatter_all(const Scatter& scatter, Offsets start) {
+  if (scatter.bytes == 1) scatter_from<1>(scatter, 0, start);
+  if (scatter.bytes == 2) scatter_from<2>(scatter, 0, start);
+  if (scatter.bytes == 4) scatter_from<4>(scatter, 0, start);
+  if (scatter.bytes == 8) scatter_from<8>(scatter, 0, start);
+}
+
+}  // namespace
+
+void Scatter::run(int threads) const {
+  std::size_t shared = 0;
+  while (shared != max_rank && to_strides[shared] == 0) ++shared;
+  if (shared == max_rank) return scatter_all(*this, {});
+  const index_t share = ceil_div(extents[shared], threads);
+  parallel_for(static_cast<int>(ceil_div(extents[shared], share)), [&](int thread) {
+    Scatter part = *this;
+    part.extents[shared] = std::min(share, extents[shared] - thread * share);
+    Offsets start;
+    start.advance(*this, shared, thread * share);
+    scatter_all(part, start);
+  });
+}
+
+}  // namespace weft::detail

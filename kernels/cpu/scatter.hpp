@@ -1,0 +1,26 @@
+// Writing elements at positions that come from data.
+#pragma once
+
+#include <cstddef>
+
+#include <weft/kernels/config.hpp>
+
+namespace weft::detail {
+
+/// At each index, `to[line_stride * positions[...]] = values[...]`. Strides are in elements.
+struct Scatter {
+  PerAxis extents{};
+  std::byte* to = nullptr;
+  PerAxis to_strides{};
+  index_t line_stride = 0;
+  const index_t* positions = nullptr;
+  PerAxis position_strides{};
+  const std::byte* values = nullptr;
+  PerAxis value_strides{};
+  index_t bytes = 0;
+
+  /// Threads take different lines, so of two writes to one element the later always wins.
+  void run(int threads) const;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,68 @@
+// Reading elements by index, and the check of data that guards it.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include <weft/kernels/bad_data.hpp>
+#include <weft/kernels/ops/cast.hpp>
+
+namespace weft::detail {
+
+/// The base of an operation that checks data. Its first operand says whether to.
+struct CheckingOp : Op<Domain::values, Cost::high> {
+  static constexpr bool counts_lanes = true;
+
+  /// Stops the evaluation if one of the first `count` lanes is `bad`.
+  template <mask_lanes Enabled, mask_lanes M>
+  static WEFT_INLINE void reject(int count, Enabled enabled, M bad) {
+#ifndef __CUDA_ARCH__
+    using Bits = typename M::Bits;
+    if (any_lane(bad) && any_lane(enabled) && any_lane(bad & (lane_numbers<Bits>() < Bits(count))))
+      throw_bad_data();
+#endif
+  }
+};
+
+/// An index counted from the start of an axis. Unchecked, one that is out of range reads element 0.
+struct CheckIndex : CheckingOp {
+  static constexpr const char* name = "check_index";
+
+  template <mask_lanes Enabled, integer_lanes V, integer_lanes Extent>
+  WEFT_INLINE Extent operator()(int count, Enabled enabled, V index, Extent extent) const {
+    const Extent from_start =
+        bits_as<index_t>(select(index < V(0), index + bits_as<lane_t<V>>(extent), index));
+    const auto bad = (from_start < Extent(0)) | (from_start >= extent);
+    reject(count, enabled, bad);
+    return select(bad, Extent(0), from_start);
+  }
+};
+
+/// The element of `T` at `line + index * stride`, all in bytes but the index.
+template <element T>
+struct Gather : Op<Domain::values, Cost::high> {
+  static constexpr const char* name = "gather";
+  static constexpr bool counts_lanes = true;
+
+  template <integer_lanes V>
+  WEFT_INLINE auto operator()(int count, V stride, V line, V index) const {
+    const V address = line + index * stride;
+    const auto addresses = spill(address);
+    const V consecutive = V(addresses.lane[0]) + lane_numbers<V>() * V(sizeof(T));
+    // Whole rows of a table are the common case.
+    if (count == V::size && all_lanes(address == consecutive))
+      return load_lanes<T, V::size>(pointer(addresses.lane[0]));
+    LaneArray<memory_lane_t<T>, V::size> values{};
+    for (int i = 0; i < count; ++i)
+      std::memcpy(&values.lane[i], pointer(addresses.lane[i]), sizeof(T));
+    return load_lanes<T, V::size>(values.lane);
+  }
+
+ private:
+  static WEFT_INLINE const void* pointer(index_t address) {
+    return reinterpret_cast<const void*>(
+        static_cast<std::intptr_t>(address));  // NOLINT(performance-no-int-to-ptr)
+  }
+};
+
+}  // namespace weft::detail
