@@ -1,0 +1,101 @@
+// How contestants enter for workloads. A contestant's form of a workload is a function that takes
+// the problem, does the set-up that is not timed, and returns the call that is.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "harness/heap.hpp"
+#include "harness/problem.hpp"
+
+namespace bench {
+
+/// `baseline` is what a `Comparison` holds weft against; `limit` is the machine's bandwidth.
+enum class Contestant { weft, op_by_op, eigen, xtensor, baseline, limit };
+
+inline constexpr std::array<std::string_view, 6> contestant_names{"weft",    "op_by_op", "eigen",
+                                                                  "xtensor", "baseline", "limit"};
+
+constexpr std::string_view name_of(Contestant contestant) {
+  return contestant_names[static_cast<std::size_t>(contestant)];
+}
+
+/// A contestant that is ready to be timed.
+struct Runner {
+  /// Makes this many calls. The loop is inside, as an indirect call would outweigh the smallest.
+  std::function<void(index_t)> repeat;
+  /// The heap that the set-up took, for temporaries.
+  index_t set_up_bytes = 0;
+};
+
+/// Makes a problem. Entries with the same maker share its data.
+using ProblemMaker = std::unique_ptr<Problem> (*)(Size);
+
+/// One contestant's form of one workload, which is named `group/workload`.
+struct Entry {
+  std::string workload;
+  Contestant contestant;
+  ProblemMaker make_problem;
+  std::function<Runner(const Problem&)> set_up;
+};
+
+/// Every entry of the program.
+inline std::vector<Entry>& all_entries() {
+  static std::vector<Entry> entries;
+  return entries;
+}
+
+template <problem P>
+std::unique_ptr<Problem> make_problem(Size size) {
+  return std::make_unique<P>(size);
+}
+
+template <std::invocable Call>
+Runner runner_of(Call call, index_t set_up_bytes) {
+  auto repeat = [call = std::move(call)](index_t calls) {
+    for (index_t i = 0; i < calls; ++i) {
+      call();
+      // Keeps the compiler from merging the calls.
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+    }
+  };
+  return {std::move(repeat), set_up_bytes};
+}
+
+template <problem P, std::invocable Call>
+void enter(std::string workload, Contestant contestant, Call (*form)(const P&)) {
+  const auto set_up = [form](const Problem& data) {
+    const HeapMeter meter;
+    Call call = form(static_cast<const P&>(data));
+    return runner_of(std::move(call), meter.peak());
+  };
+  all_entries().push_back({std::move(workload), contestant, make_problem<P>, set_up});
+}
+
+/// Enters one contestant's forms, each for the workload that its problem's `name` gives.
+struct Entries {
+  template <problem... P, std::invocable... Call>
+  explicit Entries(Contestant contestant, Call (*... forms)(const P&)) {
+    (enter(P::name, contestant, forms), ...);
+  }
+};
+
+/// Enters a workload in which weft is held against a baseline, which may have a problem of its own.
+struct Comparison {
+  template <problem P, std::invocable Call, problem BaselineP, std::invocable BaselineCall>
+  Comparison(const char* workload, Call (*form)(const P&),
+             BaselineCall (*baseline)(const BaselineP&)) {
+    enter(workload, Contestant::weft, form);
+    enter(workload, Contestant::baseline, baseline);
+  }
+};
+
+}  // namespace bench
