@@ -11,7 +11,8 @@ if(NOT weft_has_vc)
 endif()
 
 add_library(weft_header_check OBJECT EXCLUDE_FROM_ALL)
-target_link_libraries(weft_header_check PRIVATE weft::weft)
+# Some headers serve only the library's own files, which are built with OpenMP.
+target_link_libraries(weft_header_check PRIVATE weft::weft OpenMP::OpenMP_CXX)
 foreach(header IN LISTS headers)
   set(source "${CMAKE_CURRENT_BINARY_DIR}/headers/${header}.cpp")
   file(CONFIGURE OUTPUT "${source}" CONTENT "#include <weft/${header}>\n")
