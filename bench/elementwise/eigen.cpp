@@ -27,13 +27,14 @@ auto chain(const Chain& p) {
   };
 }
 
-// (1 + tanh(u)) / 2 is logistic(2 u), which is as fast or faster here, and well ahead of exp.
+// Eigen's tanh is level with its logistic and well ahead of its exp. The argument has no name of
+// its own, since copying a named expression for each row is measurably slower.
 auto bias_gelu(const BiasGelu& p) {
   return [&p] {
     for_each_row(p.r, [&p](index_t i) {
       const auto z = array(p.x + i * p.r, p.r) + array(p.bias, p.r);
-      const auto inner = z * (2 * BiasGelu::linear + 2 * BiasGelu::cubic * z.square());
-      array(p.out + i * p.r, p.r) = z * inner.logistic();
+      array(p.out + i * p.r, p.r) =
+          z * (0.5F + 0.5F * (z * (BiasGelu::linear + BiasGelu::cubic * z.square())).tanh());
     });
   };
 }
