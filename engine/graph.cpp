@@ -101,7 +101,8 @@ class GraphBuilder {
   Stage make_stage(const Term& term, const Window& window) {
     const StageType& type = *term.stage;
     if (element_count(window.extents) == 0) return empty_reduction(term);
-    Stage stage{type.kernel, term.type, window.extents, {}, {}, false, type.fold, type.reduced};
+    Stage stage{type.kernel, term.type, window.extents, {},          {},
+                false,       type.fold, type.reduced,   type.row_sum};
     List<Term, 16> terms(static_cast<std::size_t>(type.terms), boost::container::default_init);
     if (type.kernel != nullptr)
       stage.constants.resize(static_cast<std::size_t>(type.kernel->constants));

@@ -38,6 +38,7 @@ struct Stage {
   bool is_shared = false;            ///< Whether it may not be computed twice.
   const FoldKernel* fold = nullptr;  ///< For a reduction of its one input, in place of `kernel`.
   unsigned reduced = 0;
+  const RowSumKernel* row_sum = nullptr;
   DataCheck check{};
 
   /// Its extents, with 1 for those that it reduces.

@@ -10,8 +10,7 @@
 
 #include <weft/engine/nodes.hpp>
 #include <weft/engine/term.hpp>
-#include <weft/kernels/cpu/fold_kernel.hpp>
-#include <weft/kernels/cpu/map_kernel.hpp>
+#include <weft/kernels/cpu/row_sum_kernel.hpp>
 
 namespace weft::detail {
 
@@ -115,6 +114,16 @@ WEFT_HOST_INLINE Term own_term(const Shared<Child>& node) {
   return term;
 }
 
+/// The kernel that sums `Child` as it computes it, where that saves much: if `Child` is cheap.
+template <class Reducer, tree_node Child, bool IsComputed>
+constexpr const RowSumKernel* row_sum_for() {
+  if constexpr (IsComputed && floating_sum<Reducer>) {
+    using Stage = StageOf<Child, typename Reducer::input_t>;
+    if constexpr (!Stage::Body::is_costly) return &row_sum_kernel<Reducer, typename Stage::formula>;
+  }
+  return nullptr;
+}
+
 template <class Reducer, unsigned Slots, tree_node Child>
 Term own_term(const Reduced<Reducer, Slots, Child>& node) {
   using Inner = Lower<Child, Position::inner>;
@@ -135,7 +144,8 @@ Term own_term(const Reduced<Reducer, Slots, Child>& node) {
       .kernel = nullptr,
       .is_costly = true,
       .fold = &fold_kernel<Reducer>,
-      .reduced = Slots};
+      .reduced = Slots,
+      .row_sum = row_sum_for<Reducer, Child, !is_input>()};
   return array_term<typename Reducer::result_t>(Term::Kind::stage, node.child.shape, &node, nullptr,
                                                 &type);
 }

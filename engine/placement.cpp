@@ -135,6 +135,9 @@ class Placer {
       fold.positions = loop.ports.append(
           {.kind = Port::Kind::counter, .type = kernel.result, .strides = slot_strides(reduced)});
     }
+    if (stage.row_sum != nullptr && loop.steps.size() == 1 &&
+        loop.steps[0].kernel == stage.row_sum->replaces)
+      fold.row_sum = stage.row_sum;
     loop.fold = fold;
   }
 

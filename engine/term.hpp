@@ -53,6 +53,8 @@ struct StageType {
   const FoldKernel* fold = nullptr;
   /// The slots that it reduces, as bits.
   unsigned reduced = 0;
+  /// For a sum of a cheap formula: the two in one loop.
+  const RowSumKernel* row_sum = nullptr;
   /// For a check of data: throws the error for the first bad element, if there is one.
   void (*report)(const void* node) = nullptr;
 };

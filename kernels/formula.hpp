@@ -23,6 +23,7 @@ struct FormulaFacts {
   int widest = 1;  ///< The bytes in its widest lane.
   int work = 0;    ///< Roughly, its instructions per register.
   bool is_scalar = false;
+  bool counts_lanes = false;
 };
 
 /// The facts of an operation together with its arguments.
@@ -34,6 +35,7 @@ constexpr FormulaFacts combined_facts(FormulaFacts all, std::initializer_list<Fo
     all.widest = part.widest > all.widest ? part.widest : all.widest;
     all.work += part.work;
     all.is_scalar = all.is_scalar || part.is_scalar;
+    all.counts_lanes = all.counts_lanes || part.counts_lanes;
   }
   return all;
 }
@@ -96,7 +98,8 @@ struct Apply {
       .constants = stateful<Operation> ? 1 : 0,
       .widest = sizeof(T),
       .work = Operation::is_scalar ? 100 : (Operation::cost == Cost::high ? 20 : 1),
-      .is_scalar = Operation::is_scalar};
+      .is_scalar = Operation::is_scalar,
+      .counts_lanes = Operation::counts_lanes};
   static constexpr FormulaFacts facts = combined_facts(own, {Arguments::facts...});
 
   template <int FirstInput, int FirstConstant, class Source>

@@ -128,17 +128,6 @@ struct Pack<T, N, std::integer_sequence<int, I...>> {
     return of(Register::larger(a.part[I], b.part[I])...);
   }
 
-  /// Lanes 0, 2, 4 and so on of `a` followed by `b`.
-  friend WEFT_INLINE Pack even_lanes(Pack a, Pack b) {
-    return of(Register::template every_other<0>(part_of_both(a, b, 2 * I),
-                                                part_of_both(a, b, 2 * I + 1))...);
-  }
-  /// Lanes 1, 3, 5 and so on of `a` followed by `b`.
-  friend WEFT_INLINE Pack odd_lanes(Pack a, Pack b) {
-    return of(Register::template every_other<1>(part_of_both(a, b, 2 * I),
-                                                part_of_both(a, b, 2 * I + 1))...);
-  }
-
   /// 0, 1, 2 and so on.
   static WEFT_INLINE Pack numbered() { return of(Register::numbered_from(I * part_lanes)...); }
 
@@ -166,10 +155,6 @@ struct Pack<T, N, std::integer_sequence<int, I...>> {
   }
 
  private:
-  static WEFT_INLINE Part part_of_both(const Pack& a, const Pack& b, int i) {
-    return (i < parts ? a : b).part[i % parts];
-  }
-
   template <class To>
   static WEFT_INLINE To same_bits(Part x) {
     if constexpr (N == 1) {
@@ -240,6 +225,15 @@ template <element U, lanes V>
 WEFT_INLINE Pack<U, V::size> bits_as(V x) {
   static_assert(sizeof(U) == sizeof(lane_t<V>));
   return x.template reinterpreted<U>();
+}
+
+/// One half of the lanes of `a` and of `b`, or the `Other` half, for packs of one register.
+/// Combining the two halves makes one pack of two, and `Packs` says how many of the first packs it
+/// then stands for. Once that is all `N` of them, lane `i` stands for all of pack `i`.
+template <bool Other, int Packs, lanes V>
+  requires(V::parts == 1)
+WEFT_INLINE V half_of_each(V a, V b) {
+  return V::of(V::Register::template half_of_each<Other, Packs>(a.part[0], b.part[0]));
 }
 
 /// Each lane holds its own number.

@@ -41,11 +41,6 @@ struct ScalarRegister {
 
   static WEFT_INLINE T splat(T x) { return x; }
   static WEFT_INLINE T numbered_from(int first) { return T(first); }
-  template <int First>
-  static WEFT_INLINE T every_other(T a, T b) {
-    return First == 0 ? a : b;
-  }
-
   static WEFT_INLINE T add(T a, T b) { return T(wrapping(a) + wrapping(b)); }
   static WEFT_INLINE T subtract(T a, T b) { return T(wrapping(a) - wrapping(b)); }
   static WEFT_INLINE T divide(T a, T b) { return a / b; }

@@ -1,24 +1,32 @@
 // The vector loops of a reduction. They depend on the reducer alone, not on the tree around it.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 
 #include <weft/kernels/cpu/kernel.hpp>
 #include <weft/kernels/ops/reducers.hpp>
 
-namespace weft::detail {
-inline namespace WEFT_PACK_NAMESPACE {
+namespace weft::detail::inline WEFT_PACK_NAMESPACE {
 
 /// The loops of `Reducer` on `N` lanes, for rows of at least `N` elements.
 template <class Reducer, int N>
 class FoldLoops {
  public:
   /// Each row into its own total.
-  static void along(const FoldPlane& plane) {
-    if (plane.columns > run_length + N) {
-      for (index_t row = 0; row != plane.rows; ++row) along_long_row(plane, row);
+  __attribute__((flatten)) static void along(const FoldPlane& plane) {
+    along(plane, [&plane](index_t row, index_t column, index_t count) {
+      return fold_run(element_at(plane, row, column), count);
+    });
+  }
+
+  /// The same, where `runs(row, column, count)` gives the partial of some elements of a row.
+  template <std::invocable<index_t, index_t, index_t> Runs>
+  static WEFT_HOST_INLINE void along(const FoldPlane plane, const Runs& runs) {
+    if (plane.columns >= longest_run) {
+      for (index_t row = 0; row != plane.rows; ++row) along_long_row(plane, row, runs);
     } else {
-      for (index_t row = 0; row < plane.rows; row += N) along_short_rows(plane, row);
+      for (index_t row = 0; row < plane.rows; row += N) along_short_rows(plane, row, runs);
     }
   }
 
@@ -50,6 +58,7 @@ class FoldLoops {
   using Index = Pack<signed_t<sizeof(lane_t<V>)>, N>;
   using Partial = decltype(Reducer::start(V{}, Index{}));
   using Totals = Total<Reducer, N>;
+  using Single = FoldLoops<Reducer, 1>;
   static constexpr index_t result_bytes = sizeof(typename Reducer::result_t);
   static constexpr index_t extra_bytes = sizeof(typename Reducer::extra_t);
 
@@ -57,6 +66,8 @@ class FoldLoops {
   /// registers, or this many rows. That keeps a float sum as accurate as a pairwise one.
   static constexpr index_t run_length = index_t{64} * N;
   static constexpr index_t rows_at_once = 8;
+  /// The last run of a row also takes what would be too little for one more.
+  static constexpr index_t longest_run = run_length + index_t{4} * N;
 
   static WEFT_HOST_INLINE const std::byte* element_at(const FoldPlane& plane, index_t row,
                                                       index_t column) {
@@ -97,36 +108,36 @@ class FoldLoops {
     return Reducer::append(a, Reducer::start(rest, lane_numbers<Index>() + Index(last)));
   }
 
-  static void along_long_row(const FoldPlane& plane, index_t row) {
+  template <class Runs>
+  static WEFT_HOST_INLINE void along_long_row(const FoldPlane& plane, index_t row,
+                                              const Runs& runs) {
     Totals totals{decltype(Totals::result)(Reducer::empty_result),
                   decltype(Totals::extra)(Reducer::empty_extra)};
     for (index_t column = 0; column != plane.columns;) {
       const index_t rest = plane.columns - column;
-      const index_t count = rest < run_length + N ? rest : run_length;
+      const index_t count = rest < longest_run ? rest : run_length;
       const Positions positions{plane.position + column * plane.position_step, plane.position_step};
-      totals = Reducer::accumulate(
-          totals, Reducer::to_total(fold_run(element_at(plane, row, column), count), positions));
+      totals = Reducer::accumulate(totals, Reducer::to_total(runs(row, column, count), positions));
       column += count;
     }
-    for (int width = N; width > 1; width /= 2) {
-      totals = Reducer::accumulate(
-          Totals{even_lanes(totals.result, totals.result), even_lanes(totals.extra, totals.extra)},
-          Totals{odd_lanes(totals.result, totals.result), odd_lanes(totals.extra, totals.extra)});
-    }
-    add_lanes(plane, row, totals, 1);
+    add_to_one(plane, row, totals);
   }
 
   /// Up to `N` rows at once: halving their partials in pairs leaves one row in each lane.
-  static WEFT_HOST_INLINE void along_short_rows(const FoldPlane& plane, index_t first) {
+  template <class Runs>
+  static WEFT_HOST_INLINE void along_short_rows(const FoldPlane& plane, index_t first,
+                                                const Runs& runs) {
     const index_t rows = plane.rows - first < N ? plane.rows - first : N;
     Partial partials[N];
-    for (index_t row = 0; row != N; ++row) {
-      partials[row] = row == 0 || row < rows
-                          ? fold_run(element_at(plane, first + row, 0), plane.columns)
-                          : partials[0];
-    }
-    const Partial by_row = halve<N>(partials);
-    add_lanes(plane, first, Reducer::to_total(by_row, {plane.position, plane.position_step}), rows);
+    index_t row = 0;
+    do {
+      partials[row] = runs(first + row, 0, plane.columns);
+    } while (++row != rows);
+    for (; row < N; ++row) partials[row] = partials[0];
+    const Totals totals =
+        Reducer::to_total(halve<N>(partials), {plane.position, plane.position_step});
+    if (rows < N) return add_lanes(plane, first, totals, rows);
+    store_total(plane, first, Reducer::accumulate(load_total(plane, first), totals));
   }
 
   template <int Count>
@@ -136,7 +147,7 @@ class FoldLoops {
     } else {
       const Partial a = halve<Count / 2>(partials);
       const Partial b = halve<Count / 2>(partials + Count / 2);
-      return Reducer::merge(even_lanes(a, b), odd_lanes(a, b));
+      return Reducer::merge(half_of_each<false, Count>(a, b), half_of_each<true, Count>(a, b));
     }
   }
 
@@ -179,21 +190,25 @@ class FoldLoops {
 
   static void store_lanes(const FoldPlane& plane, index_t at, const Totals& totals, index_t first,
                           index_t last) {
-    for (index_t i = first; i != last; ++i)
-      FoldLoops<Reducer, 1>::store_total(plane, at + i, lane_of(totals, i));
+    for (index_t i = first; i != last; ++i) Single::store_total(plane, at + i, lane_of(totals, i));
   }
 
   /// Adds the first `count` lanes to the totals from `at` on, and touches no others.
-  static WEFT_HOST_INLINE void add_lanes(const FoldPlane& plane, index_t at, Totals totals,
-                                         index_t count) {
-    using Single = FoldLoops<Reducer, 1>;
-    if (count == N)
-      return store_total(plane, at, Reducer::accumulate(load_total(plane, at), totals));
+  __attribute__((noinline)) static void add_lanes(const FoldPlane& plane, index_t at, Totals totals,
+                                                  index_t count) {
     for (index_t i = 0; i != count; ++i) {
       Single::store_total(
           plane, at + i,
           Reducer::accumulate(Single::load_total(plane, at + i), lane_of(totals, i)));
     }
+  }
+
+  /// Adds all the lanes to the one total `at`.
+  __attribute__((noinline)) static void add_to_one(const FoldPlane& plane, index_t at,
+                                                   Totals totals) {
+    Total<Reducer, 1> total = Single::load_total(plane, at);
+    for (index_t i = 0; i != N; ++i) total = Reducer::accumulate(total, lane_of(totals, i));
+    Single::store_total(plane, at, total);
   }
 
   template <class Other, int M>
@@ -233,5 +248,4 @@ inline constexpr FoldKernel fold_kernel{.along = &FoldDispatch<Reducer>::along,
                                         .empty_extra = &Reducer::empty_extra,
                                         .name = Reducer::name};
 
-}  // namespace WEFT_PACK_NAMESPACE
-}  // namespace weft::detail
+}  // namespace weft::detail::inline WEFT_PACK_NAMESPACE

@@ -22,6 +22,8 @@ struct Cursor {
   std::int16_t advance;
   /// Whether to store past the caches.
   bool streams;
+  /// Bytes from one row of a tile to the next.
+  index_t pitch = 0;
 
   /// The address of element `begin`.
   [[nodiscard]] std::byte* at(index_t begin) const { return base + begin * skip; }
@@ -37,9 +39,10 @@ struct KernelArguments {
 struct Kernel {
   /// Computes `count` elements from `begin` on. Reads and writes up to a whole number of steps.
   void (*run)(const Cursor* cursors, KernelArguments arguments, index_t begin, index_t count);
-  int step;   ///< Elements in one turn of the loop; a power of two.
-  int lanes;  ///< Elements in one instruction on its widest type.
-  int work;   ///< Roughly, instructions for those lanes.
+  int step;           ///< Elements in one turn of the loop; a power of two.
+  int lanes;          ///< Elements in one instruction on its widest type.
+  int work;           ///< Roughly, instructions for those lanes.
+  bool counts_lanes;  ///< Whether it treats padding apart, and so may not see an element twice.
   int inputs;
   int constants;
   const Token* formula;
@@ -72,6 +75,14 @@ struct FoldKernel {
   const void* empty_result;
   const void* empty_extra;
   const char* name;
+};
+
+/// A kernel together with the sum of each row of its results, which are then never stored.
+struct RowSumKernel {
+  const Kernel* replaces;
+  /// Adds the rows of `plane`, which are at least a step long. Its values come from the cursors.
+  void (*run)(const Cursor* cursors, KernelArguments arguments, const FoldPlane& plane);
+  int step;
 };
 
 }  // namespace weft::detail

@@ -67,6 +67,8 @@ struct Fold {
   int results = -1;  ///< Its stride is 0 along the axes that are reduced.
   int extras = -1;
   int positions = -1;
+  const RowSumKernel* row_sum =
+      nullptr;  ///< If there is one that can replace the loop's only step.
 
   /// Whether `port` is written or counted by the fold itself, and so is fed to no step.
   [[nodiscard]] bool owns(int port) const {

@@ -7,8 +7,7 @@
 #include <weft/kernels/cpu/kernel.hpp>
 #include <weft/kernels/formula.hpp>
 
-namespace weft::detail {
-inline namespace WEFT_PACK_NAMESPACE {
+namespace weft::detail::inline WEFT_PACK_NAMESPACE {
 
 /// The elements in one step for lanes of `widest` bytes. Four registers hide the latency of a chain
 /// of operations; bytes get two, which is a cache line.
@@ -59,11 +58,11 @@ inline constexpr Kernel map_kernel{
     .step = MapLoop<Formula>::step,
     .lanes = Formula::facts.is_scalar ? 1 : register_bytes / Formula::facts.widest,
     .work = Formula::facts.work + 1,
+    .counts_lanes = Formula::facts.counts_lanes,
     .inputs = Formula::facts.inputs,
     .constants = Formula::facts.constants,
     .formula = tokens_of<Formula>.data(),
     .pack = pack_name,
     .instructions = instruction_set};
 
-}  // namespace WEFT_PACK_NAMESPACE
-}  // namespace weft::detail
+}  // namespace weft::detail::inline WEFT_PACK_NAMESPACE

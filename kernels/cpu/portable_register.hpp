@@ -25,11 +25,6 @@ struct PortableRegister<T, Width, std::integer_sequence<int, Lane...>> {
 
   static WEFT_HOST_INLINE type splat(T x) { return type{(static_cast<void>(Lane), x)...}; }
   static WEFT_HOST_INLINE type numbered_from(int first) { return type{T(first + Lane)...}; }
-  template <int First>
-  static WEFT_HOST_INLINE type every_other(type a, type b) {
-    return pick_lanes<(First + 2 * Lane)...>(a, b);
-  }
-
   static WEFT_HOST_INLINE type add(type a, type b) { return type(wrapping(a) + wrapping(b)); }
   static WEFT_HOST_INLINE type subtract(type a, type b) { return type(wrapping(a) - wrapping(b)); }
   static WEFT_HOST_INLINE type divide(type a, type b) { return a / b; }
@@ -103,6 +98,20 @@ struct PortableRegister<T, Width, std::integer_sequence<int, Lane...>> {
   static WEFT_HOST_INLINE type ceil(type x) { return to_integer<Rounding::up>(x); }
   static WEFT_HOST_INLINE type trunc(type x) { return to_integer<Rounding::toward_zero>(x); }
   static WEFT_HOST_INLINE type round(type x) { return to_integer<Rounding::nearest>(x); }
+
+  /// Shuffles that cross 16-byte blocks are slow, so only the last rounds move whole blocks.
+  template <bool Other, int Packs>
+  static WEFT_HOST_INLINE type half_of_each(type a, type b) {
+    constexpr int block = 16 / sizeof(T);
+    constexpr int unit = Packs <= block ? 1 : block;
+    constexpr int span = Packs <= block ? block : Width;
+    constexpr auto source = [](int lane) {
+      const int taken = lane % (span / 2);
+      const int from_b = lane % span < span / 2 ? 0 : Width;
+      return from_b + lane / span * span + (taken / unit * 2 + int{Other}) * unit + taken % unit;
+    };
+    return pick_lanes<source(Lane)...>(a, b);
+  }
 
   /// Stores past the caches where the target can; `to` is aligned to the register's size.
   static WEFT_HOST_INLINE void stream(void* to, type x) {

@@ -42,9 +42,10 @@ Sweep::Sweep(const Tiling& tiling, std::span<std::byte* const> scratch, std::byt
     std::construct_at(tracks_.data() + index, Track{&port, &feed, base, buffer, 0, 0, 0, {}});
     const auto bytes = static_cast<std::int16_t>(port.fed_bytes());
     const bool follows_row = feed.mode != Mode::splat && feed.mode != Mode::temporary;
-    std::construct_at(cursors_ + index,
-                      Cursor{buffer, follows_row ? bytes : std::int16_t{0},
-                             feed.mode == Mode::splat ? std::int16_t{0} : bytes, false});
+    const index_t pitch = feed.mode == Mode::direct ? port.strides[tiling.split - 1] : feed.pitch;
+    std::construct_at(cursors_ + index, Cursor{buffer, follows_row ? bytes : std::int16_t{0},
+                                               feed.mode == Mode::splat ? std::int16_t{0} : bytes,
+                                               false, pitch * bytes});
   }
 }
 
@@ -82,24 +83,27 @@ Sweep::Tile Sweep::enter_tile(const PerAxis& position) {
   const std::size_t split = tiling_.split;
   const PerAxis& extents = tiling_.loop.extents;
   const index_t begin = position[split] * tiling_.chunk - tiling_.lead;
-  PerAxis corner = position;
-  corner[split] = std::max<index_t>(begin, 0);
-  corner[split - 1] *= tiling_.rows;
+  const index_t index = std::max<index_t>(begin, 0);
+  const index_t row = position[split - 1] * tiling_.rows;
   for (Track& track : tracks_) {
-    track.offset = track.port->offset + track.shift;
-    for (std::size_t slot = tiling_.first; slot <= split; ++slot)
-      track.offset += corner[slot] * track.port->strides[slot];
+    const PerAxis& strides = track.port->strides;
+    index_t offset =
+        track.port->offset + track.shift + row * strides[split - 1] + index * strides[split];
+    for (std::size_t slot = tiling_.first; slot + 1 < split; ++slot)
+      offset += position[slot] * strides[slot];
+    track.offset = offset;
   }
-  return {std::min(tiling_.rows, extents[split - 1] - corner[split - 1]),
-          std::min(begin + tiling_.chunk, extents[split]) - corner[split]};
+  return {std::min(tiling_.rows, extents[split - 1] - row),
+          std::min(begin + tiling_.chunk, extents[split]) - index};
 }
 
 void Sweep::run_tile(Tile tile) {
-  for (Track& track : tracks_) {
-    if (track.feed->mode == Mode::copied && track.port->is_loaded) load_buffer(track, tile);
-  }
+  feed_tile(tile);
+  if (tiling_.sums_rows) return fold_tile(tile);
   for (index_t row = 0; row != tile.rows && !tiling_.loop.steps.empty(); ++row) {
-    enter_row(row);
+    if (row != 0) {
+      for (Cursor& cursor : std::span(cursors_, tracks_.size())) cursor.base += cursor.pitch;
+    }
     run_row(tile.count * tiling_.inside);
   }
   for (const Track& track : tracks_) {
@@ -120,6 +124,13 @@ void Sweep::fold_tile(Tile tile) const {
   if (fold.extras >= 0) origin.extras = track(fold.extras).at(track(fold.extras).offset);
   if (fold.positions >= 0) origin.position = track(fold.positions).offset;
 
+  if (tiling_.sums_rows) {
+    const Step& step = tiling_.loop.steps[0];
+    origin.rows = tile.rows;
+    origin.columns = tile.count;
+    return fold.row_sum->run(cursors_, {step.ports.data(), step.constants.data()}, origin);
+  }
+
   FoldBox box;
   const auto add = [&](std::size_t slot, index_t extent, index_t value_stride) {
     box.add({extent, value_stride, results.port->strides[slot],
@@ -139,7 +150,11 @@ Box Sweep::box_of(const Track& track, Tile tile, bool into_buffer) const {
     box.add({extent, into_buffer ? in_buffer : in_port, into_buffer ? in_port : in_buffer});
   };
   if (track.feed->pitch != 0) add(tiling_.split - 1, tile.rows, track.feed->pitch);
-  tiling_.for_each_row_axis(tile.count, add);
+  if (track.feed->mode == Mode::splat) {
+    box.add({tiling_.step, 1, 0});
+  } else {
+    tiling_.for_each_row_axis(tile.count, add);
+  }
   return box;
 }
 
@@ -157,35 +172,23 @@ void Sweep::load_buffer(Track& track, Tile tile) {
   }
 }
 
-void Sweep::enter_row(index_t row) {
+/// Fills the buffers that the tile reads, and points the cursors at its first row.
+void Sweep::feed_tile(Tile tile) {
   Cursor* cursor = cursors_;
   for (Track& track : tracks_) {
-    const index_t offset = track.offset + row * track.port->strides[tiling_.split - 1];
-    const int bytes = track.port->fed_bytes();
-    if (track.feed->mode == Mode::direct) {
-      cursor->base = track.at(offset);
-    } else if (track.feed->pitch != 0) {
-      cursor->base = track.buffer + row * track.feed->pitch * bytes;
-    } else if (track.feed->mode == Mode::splat &&
-               (track.held.count == 0 || track.held_offset != offset)) {
-      const index_t generated = track.port->is_generated() ? track.generated(offset) : 0;
-      const std::byte* value = track.port->is_generated()
-                                   ? reinterpret_cast<const std::byte*>(&generated)
-                                   : track.at(offset);
-      fill_elements(track.buffer, value, bytes, tiling_.step);
-      track.held_offset = offset;
-      track.held.count = 1;
-    }
-    ++cursor;
+    const Mode mode = track.feed->mode;
+    if (mode == Mode::splat || (mode == Mode::copied && track.port->is_loaded))
+      load_buffer(track, tile);
+    cursor++->base = mode == Mode::direct ? track.at(track.offset) : track.buffer;
   }
 }
 
 void Sweep::run_row(index_t length) {
   const index_t head = tiling_.streamed >= 0 ? align_streams(length) : 0;
   const index_t end = head + ((length - head) & -tiling_.step);
-  if (head != 0) run_padded(0, head);
+  if (head != 0) run_rest(0, head, length);
   run_steps(cursors_, head, end);
-  if (end != length) run_padded(end, length - end);
+  if (end != length) run_rest(end, length - end, length);
 }
 
 /// Returns the elements before the first whole cache line, and streams the ports that then start
@@ -209,6 +212,33 @@ void Sweep::run_steps(const Cursor* cursors, index_t begin, index_t end) const {
     for (const Step& step : tiling_.loop.steps) {
       step.kernel->run(cursors, {step.ports.data(), step.constants.data()}, begin, count);
     }
+  }
+}
+
+/// Runs less than a step of a row: where it may, as a whole step that overlaps the rest of the row.
+void Sweep::run_rest(index_t begin, index_t count, index_t length) {
+  if (!tiling_.may_repeat || length < tiling_.step) return run_padded(begin, count);
+  const index_t start = std::min(begin, length - tiling_.step);
+  if (tiling_.streamed >= 0) return run_aside(start, begin, count);
+  run_steps(cursors_, start, start + tiling_.step);
+}
+
+/// Runs a step from `start` into buffers and keeps a part, so that no streamed line is touched.
+void Sweep::run_aside(index_t start, index_t begin, index_t count) {
+  const auto is_written = [](const Track& track) {
+    return track.feed->mode == Mode::direct && track.port->is_stored;
+  };
+  for (std::size_t index = 0; index != tracks_.size(); ++index) {
+    const Cursor& cursor = cursors_[index];
+    const Cursor aside{tracks_[index].buffer, 0, cursor.advance, false};
+    std::construct_at(padded_cursors_ + index, is_written(tracks_[index]) ? aside : cursor);
+  }
+  run_steps(padded_cursors_, start, start + tiling_.step);
+  for (std::size_t index = 0; index != tracks_.size(); ++index) {
+    if (!is_written(tracks_[index])) continue;
+    const Cursor& cursor = cursors_[index];
+    std::memcpy(cursor.at(begin), tracks_[index].buffer + (begin - start) * cursor.skip,
+                static_cast<std::size_t>(count * cursor.skip));
   }
 }
 

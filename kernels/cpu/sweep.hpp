@@ -63,11 +63,13 @@ class Sweep {
   [[nodiscard]] const Track& track(int port) const {
     return tracks_[static_cast<std::size_t>(port)];
   }
-  void enter_row(index_t row);
+  void feed_tile(Tile tile);
   void run_row(index_t length);
   index_t align_streams(index_t length);
   void run_steps(const Cursor* cursors, index_t begin, index_t end) const;
+  void run_rest(index_t begin, index_t count, index_t length);
   void run_padded(index_t begin, index_t count);
+  void run_aside(index_t start, index_t begin, index_t count);
 
   const Tiling& tiling_;
   std::span<Track> tracks_;

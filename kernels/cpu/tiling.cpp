@@ -25,7 +25,7 @@ constexpr index_t copy_budget_bytes = 16384;
 constexpr index_t largest_tile = 65536;
 /// A transposed tile reads runs of this many bytes, and writes rows of this many elements.
 constexpr index_t transposed_run_bytes = 256;
-constexpr index_t transposed_row = 256;
+constexpr index_t transposed_row = 1024;
 /// Rows are folded into each other this many at a time.
 constexpr index_t folded_rows = 8;
 
@@ -68,6 +68,42 @@ void choose_split(Tiling& tiling) {
   }
   // There is such a slot: seven axes of extent 2 already make a row.
   tiling.first = std::min(tiling.first, tiling.split - 1);
+}
+
+/// The most rows that a tile can have, since each may take a step of buffer for each splat.
+index_t most_rows(const Tiling& tiling) {
+  index_t bytes = 0;
+  for (int index = 0; index != tiling.feeds.count(); ++index) {
+    const Port& port = tiling.loop.ports[index];
+    if (tiling.feeds[index].mode == Mode::splat && port.strides[tiling.split - 1] != 0)
+      bytes += tiling.step * port.fed_bytes();
+  }
+  return bytes == 0 ? largest_tile : std::max(folded_rows, copy_budget_bytes / 2 / bytes);
+}
+
+void choose_feeds(Tiling& tiling) {
+  tiling.feeds.clear();
+  for (int port = 0; port != tiling.loop.ports.count(); ++port)
+    tiling.feeds.push_back({.mode = mode_of(port, tiling)});
+}
+
+/// Makes each row of the last axis a row for the fold's `row_sum`, if that suits the loop.
+bool choose_row_sum(Tiling& tiling) {
+  const Loop& loop = tiling.loop;
+  if (loop.fold.row_sum == nullptr || loop.extents.back() < loop.fold.row_sum->step) return false;
+  const PerAxis& totals = loop.ports[loop.fold.results].strides;
+  if (totals.back() != 0) return false;
+  tiling.split = max_rank - 1;
+  // Short rows pay only if their totals are consecutive, so that several are finished at once.
+  const bool is_grouped = totals[tiling.split - 1] == 1;
+  if (!is_grouped && loop.extents.back() < shortest_row) return false;
+  choose_feeds(tiling);
+  if (std::ranges::count(tiling.feeds, Mode::copied, &Feed::mode) != 0) return false;
+  tiling.feeds[loop.fold.values].mode = Mode::folded;
+  tiling.first = std::min(tiling.first, tiling.split - 1);
+  tiling.chunk = loop.extents.back();
+  tiling.rows = is_grouped ? std::min(most_rows(tiling), loop.extents[tiling.split - 1]) : 1;
+  return true;
 }
 
 /// If a copied port is closer together along an outer axis than along its rows, makes that the row
@@ -121,15 +157,15 @@ void choose_tile(Tiling& tiling, int threads) {
   const index_t buffered = buffered_bytes(tiling);
   index_t tile = buffered == 0 ? largest_tile : copy_budget_bytes / buffered;
   index_t row = tile;
-  const auto spread_over = [&](index_t most_rows) {
-    const index_t rows = std::min(most_rows, loop.extents[tiling.split - 1]);
-    row = std::max(transposed_row, tile / rows);
+  const auto spread_over = [&](index_t wanted, index_t least_row) {
+    const index_t rows = std::min(wanted, loop.extents[tiling.split - 1]);
+    row = std::max(least_row, tile / rows);
     tile = row * rows;
   };
   if (const index_t bytes = turn_for_transposed_port(tiling); bytes != 0) {
-    spread_over(transposed_run_bytes / bytes);
+    spread_over(transposed_run_bytes / bytes, transposed_row);
   } else if (turn_for_fold(tiling)) {
-    spread_over(folded_rows);
+    spread_over(folded_rows, 2 * shortest_row);
   }
   if (threads > 1) tile = std::min(tile, loop.size() / (8 * index_t{threads}));
   row = std::max(std::min(row, tile), 2 * shortest_row);
@@ -139,8 +175,8 @@ void choose_tile(Tiling& tiling, int threads) {
   const index_t fitting = row / tiling.inside;
   tiling.chunk =
       std::min(fitting >= unit ? fitting / unit * unit : fitting, loop.extents[tiling.split]);
-  tiling.rows =
-      std::clamp<index_t>(tile / (tiling.chunk * tiling.inside), 1, loop.extents[tiling.split - 1]);
+  tiling.rows = std::clamp<index_t>(tile / (tiling.chunk * tiling.inside), 1,
+                                    std::min(most_rows(tiling), loop.extents[tiling.split - 1]));
 }
 
 /// Whether the loop moves more memory than the caches hold, in rows long enough to align.
@@ -191,17 +227,17 @@ void lay_out_buffers(Tiling& tiling) {
     index_t elements = tiling.step;
     if (feed.mode == Mode::temporary) elements = std::min(tiling.strip, round_up(row, tiling.step));
     if (feed.mode == Mode::folded) elements = 0;
-    if (feed.mode == Mode::copied || feed.mode == Mode::collected) {
-      // The extra step takes a kernel's overrun, and keeps the rows off each other's cache sets.
+    // The extra step takes a kernel's overrun, and keeps the rows off each other's cache sets.
+    if (feed.mode == Mode::copied || feed.mode == Mode::collected)
       elements = round_up(row, tiling.step) + tiling.step;
-      if (feed.mode == Mode::collected || port.strides[tiling.split - 1] != 0)
-        feed.pitch = elements;
-      elements += (tiling.rows - 1) * feed.pitch;
-    }
+    const bool is_filled = feed.mode == Mode::copied || feed.mode == Mode::splat;
+    if (feed.mode == Mode::collected || (is_filled && port.strides[tiling.split - 1] != 0))
+      feed.pitch = elements;
+    elements += (tiling.rows - 1) * feed.pitch;
     feed.buffer = tiling.buffer_bytes;
     tiling.buffer_bytes += round_up(elements * port.fed_bytes(), cache_line);
   }
-  if (has_short_rows_to_fold(tiling.loop)) {
+  if (has_short_rows_to_fold(tiling.loop) && !tiling.sums_rows) {
     const index_t bytes = tiling.rows * row * tiling.loop.ports[tiling.loop.fold.values].type.bytes;
     tiling.spare =
         std::exchange(tiling.buffer_bytes, tiling.buffer_bytes + round_up(bytes, cache_line));
@@ -220,11 +256,17 @@ void count_tiles(Tiling& tiling) {
 
 Tiling::Tiling(Loop unordered, const TilingContext& context) : loop(std::move(unordered)) {
   first = order_and_merge_axes(loop);
-  choose_split(*this);
-  for (int port = 0; port != loop.ports.count(); ++port)
-    feeds.push_back({.mode = mode_of(port, *this)});
   for (const Step& each : loop.steps) step = std::max<index_t>(step, each.kernel->step);
-  choose_tile(*this, context.threads);
+  may_repeat = std::ranges::none_of(loop.steps,
+                                    [](const Step& each) { return each.kernel->counts_lanes; }) &&
+               std::ranges::none_of(
+                   loop.ports, [](const Port& port) { return port.is_loaded && port.is_stored; });
+  sums_rows = choose_row_sum(*this);
+  if (!sums_rows) {
+    choose_split(*this);
+    choose_feeds(*this);
+    choose_tile(*this, context.threads);
+  }
   choose_streaming(*this, context.repeats);
   strip = loop.steps.size() == 1 && context.lines_ahead == 0 ? largest_tile : strip_elements;
   lines_per_strip = ceil_div(context.lines_ahead, ceil_div(loop.size(), strip));

@@ -63,7 +63,10 @@ struct Tiling {
   index_t step = 1;   ///< The longest step of a kernel; for a streamed port, at least a cache line.
   index_t strip = 1;  ///< The elements that one kernel computes before the next takes over.
   int streamed = -1;  ///< The port that rows are aligned for, if any is streamed.
-  PerAxis grid{};     ///< The number of tiles along each axis up to `split`.
+  bool sums_rows =
+      false;  ///< Whether the fold's `row_sum` runs, in place of the step and the fold.
+  bool may_repeat = false;  ///< Whether computing an element twice does no harm.
+  PerAxis grid{};           ///< The number of tiles along each axis up to `split`.
   index_t tiles = 1;
   index_t lines_per_strip = 0;  ///< Of the next block, to fetch ahead.
   index_t spare = -1;  ///< Where the buffer starts that short rows are turned into for the fold.

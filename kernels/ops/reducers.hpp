@@ -143,14 +143,13 @@ struct Ranked {
   static constexpr int size = V::size;
   V value;
   Index index;
-
-  friend WEFT_INLINE Ranked even_lanes(Ranked a, Ranked b) {
-    return {even_lanes(a.value, b.value), even_lanes(a.index, b.index)};
-  }
-  friend WEFT_INLINE Ranked odd_lanes(Ranked a, Ranked b) {
-    return {odd_lanes(a.value, b.value), odd_lanes(a.index, b.index)};
-  }
 };
+
+template <bool Other, int Packs, lanes V, integer_lanes Index>
+WEFT_INLINE Ranked<V, Index> half_of_each(Ranked<V, Index> a, Ranked<V, Index> b) {
+  return {half_of_each<Other, Packs>(a.value, b.value),
+          half_of_each<Other, Packs>(a.index, b.index)};
+}
 
 /// The position of the first NaN, or else of the first largest or smallest element.
 template <element In, bool Largest>
