@@ -23,8 +23,9 @@ void copy_planes(Unit* to, const Unit* from, Axes axes) {
 }
 
 void count_lines(index_t* to, index_t first, Axes axes) {
+  if (axes.empty()) return write_as(to, first);
   const Box::Axis axis = axes[0];
-  if (axes.size() == 1) {
+  if (axes.size() == 1 && axis.to == 1) {
 #pragma omp simd linear(first : axis.from)
     for (index_t i = 0; i < axis.extent; ++i) {
       to[i] = first;
