@@ -1,0 +1,52 @@
+// `std::cout << e`.
+#include <cmath>
+#include <cstdint>
+#include <iomanip>
+#include <sstream>
+
+#include <doctest/doctest.h>
+
+#include "support/values.hpp"
+
+namespace weft::test {
+namespace {
+
+TEST_CASE("each rank is laid out as in NumPy") {
+  CHECK(text(tensor<int>(5)) == "5");
+  CHECK(text(counting<int>(0, 3)) == "[]");
+  CHECK(text(vector_of({1, -20, 3})) == "[  1, -20,   3]");
+  CHECK(text(transpose(counting<int>(2, 2))) == "[[0, 2],\n [1, 3]]");
+  CHECK(text(counting<int>(2, 1, 2) + 1) == "[[[1, 2]],\n\n [[3, 4]]]");
+}
+
+TEST_CASE("bytes are numbers, and floats follow the stream's format") {
+  CHECK(text(vector_of<std::uint8_t>({65, 10})) == "[65, 10]");
+  CHECK(text(vector_of({true, false})) == "[ true, false]");
+  CHECK(text(vector_of({0.5, -HUGE_VAL, -std::nan("")})) == "[ 0.5, -inf,  nan]");
+  std::ostringstream out;
+  out << std::fixed << std::setprecision(2) << vector_of({1.0, 2.125});
+  CHECK(out.str() == "[1.00, 2.12]");
+}
+
+TEST_CASE("long rows wrap") {
+  std::istringstream lines(text(counting<int>(1000)));
+  int count = 0;
+  for (std::string line; std::getline(lines, line); ++count) CHECK(line.size() <= 75);
+  CHECK(count == 67);  // 15 numbers fit a line.
+}
+
+TEST_CASE("the middle of long axes is left out") {
+  CHECK(text(counting<int>(1001)) == "[   0,    1,    2, ...,  998,  999, 1000]");
+  CHECK(text(counting<int>(600, 2)) ==
+        "[[   0,    1],\n"
+        " [   2,    3],\n"
+        " [   4,    5],\n"
+        " ...,\n"
+        " [1194, 1195],\n"
+        " [1196, 1197],\n"
+        " [1198, 1199]]");
+  CHECK(text(broadcast_to(vector_of({7}), shape(index_t{1} << 50))) == "[7, 7, 7, ..., 7, 7, 7]");
+}
+
+}  // namespace
+}  // namespace weft::test
