@@ -32,7 +32,8 @@ auto permute(E&& e) {
   using S = typename std::remove_cvref_t<E>::shape_type;
   constexpr std::array<index_t, sizeof...(Order)> order{(Order < 0 ? Order + S::rank : Order)...};
   if constexpr (detail::is_permutation_of(order, S::rank)) {
-    using Result = Shape<S::static_extents[Order < 0 ? Order + S::rank : Order]...>;
+    using Result =
+        Shape<S::static_extents[static_cast<std::size_t>(Order < 0 ? Order + S::rank : Order)]...>;
     const auto& node = detail::node_of(e);
     return detail::wrap_node<detail::writable<E>>(
         detail::reindex_node<Result>(node, detail::permuting(node.shape.extents(), order)));
