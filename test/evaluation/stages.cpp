@@ -65,7 +65,7 @@ TEST_CASE("let computes its value once, in the loop that reads it") {
   CallCounter calls;
   for (const index_t n : {3, 1000}) {
     const auto x = counting<int>(n);
-    const auto e = let(calls(x), [](auto v) { return v * v + v; });
+    const auto e = let(calls(x), [](const auto& v) { return v * v + v; });
     CHECK(explain(e).kernels == 1);
     CHECK(explain(e).scratch_bytes == 0);
     CHECK(values(e) == values(x * x * 100 + x * 10));
@@ -76,21 +76,21 @@ TEST_CASE("let computes its value once, in the loop that reads it") {
 TEST_CASE("let read through different slices") {
   CallCounter calls;
   const auto x = vector_of({1, 2, 4, 8});
-  const auto steps = let(calls(x), [](auto v) { return v(range(1, {})) - v(range(0, -1)); });
+  const auto steps = let(calls(x), [](const auto& v) { return v(range(1, {})) - v(range(0, -1)); });
   CHECK(values(steps) == Values{10, 20, 40});
   CHECK(calls.take() == 4);
-  CHECK(values(let(calls(x), [](auto v) { return v(range(0, 2), newaxis) - v; })) ==
+  CHECK(values(let(calls(x), [](const auto& v) { return v(range(0, 2), newaxis) - v; })) ==
         Values{0, -10, -30, -70, 10, 0, -20, -60});
   CHECK(calls.take() == 4);
-  CHECK(values(let(calls(counting<int>(2, 2)), [](auto v) { return v - transpose(v); })) ==
+  CHECK(values(let(calls(counting<int>(2, 2)), [](const auto& v) { return v - transpose(v); })) ==
         Values{0, -10, 10, 0});
   CHECK(calls.take() == 4);
 }
 
 TEST_CASE("nested lets") {
   CallCounter calls;
-  const auto e = let(calls(vector_of({1, 2, 3})), [&](auto v) {
-    return let(calls(v + v), [&](auto w) { return w(range({}, {}, -1)) - w + v; });
+  const auto e = let(calls(vector_of({1, 2, 3})), [&](const auto& v) {
+    return let(calls(v + v), [&](const auto& w) { return w(range({}, {}, -1)) - w + v; });
   });
   CHECK(values(e) == Values{410, 20, -370});
   CHECK(calls.take() == 6);
@@ -98,16 +98,16 @@ TEST_CASE("nested lets") {
 
 TEST_CASE("one let that two costly stages read") {
   CallCounter calls;
-  const auto e =
-      let(calls(vector_of({1, 2})), [&](auto v) { return calls(v)(all, newaxis) - calls(v + v); });
+  const auto e = let(calls(vector_of({1, 2})),
+                     [&](const auto& v) { return calls(v)(all, newaxis) - calls(v + v); });
   CHECK(values(e) == Values{-100, -300, 0, -200});
   CHECK(calls.take() == 6);
 }
 
 TEST_CASE("let holds an expression, not its values") {
   auto x = vector_of({1, 2});
-  const auto lazy = let(x + 1, [](auto v) { return v + v; });
-  const auto stored = let(x, [](auto v) { return v + v; });
+  const auto lazy = let(x + 1, [](const auto& v) { return v + v; });
+  const auto stored = let(x, [](const auto& v) { return v + v; });
   x = lazy;
   CHECK(values(x) == Values{4, 6});
   CHECK(values(lazy) == Values{10, 14});
@@ -117,7 +117,7 @@ TEST_CASE("let holds an expression, not its values") {
 TEST_CASE("a let that two fused stores read sees what the first one wrote") {
   auto a = vector_of({1, 2});
   auto b = zeros<int>(2);
-  let(a + 1, [&](auto v) { fuse(store(a, v + v), store(b, v + v)); });
+  let(a + 1, [&](const auto& v) { fuse(store(a, v + v), store(b, v + v)); });
   CHECK(values(a) == Values{4, 6});
   CHECK(values(b) == Values{10, 14});
 }

@@ -38,7 +38,8 @@ TEST_CASE("no statement allocates anything near the size of an operand") {
   CHECK(bytes_for(store(a, a + transpose(b))) < little);
   CHECK(bytes_for(store(a, a + a(range(0, 1)))) < little);
   CHECK(bytes_for(store(masked(a, b), 3)) < little);
-  CHECK(bytes_for(store(b, let(a + b, [](auto v) { return v + v; })), store(a, a + b)) < little);
+  CHECK(bytes_for(store(b, let(a + b, [](const auto& v) { return v + v; })), store(a, a + b)) <
+        little);
   CHECK(a(-1, -1) == 11);
 }
 
@@ -47,7 +48,7 @@ TEST_CASE("eval allocates its result, which lives as long as something reads it"
   const HeapWatch heap;
   std::ptrdiff_t while_read = 0;
   {
-    const auto e = let(eval(a + a, two_threads) + a, [](auto v) { return v + v; });
+    const auto e = let(eval(a + a, two_threads) + a, [](const auto& v) { return v + v; });
     while_read = heap.live_blocks();
   }
   const std::ptrdiff_t afterwards = heap.live_blocks();
