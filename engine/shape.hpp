@@ -26,8 +26,7 @@ using Extents = std::span<const index_t>;
 /// The type of `dim<N>`.
 template <index_t N>
 struct Dim {
-  static_assert(N >= 0, "weft: dim<N> needs N >= 0; pass a plain integer for a dynamic extent");
-  constexpr operator index_t() const { return N; }  // NOLINT(google-explicit-constructor)
+  constexpr operator index_t() const { return N; }
 };
 
 /// The static extent that an argument of type `E` stands for.
@@ -82,6 +81,7 @@ struct Trusted {};
 
 /// An extent that is part of the type: `shape(n, dim<3>)`.
 template <index_t N>
+  requires(N >= 0)
 inline constexpr detail::Dim<N> dim{};
 
 /// The extents of a tensor or an expression. Each of `Static...` is a size or `dyn`.

@@ -150,10 +150,8 @@ struct Apply {
 template <class Formula, int N>
 struct FormulaSource {
   static constexpr int size = N;
-  // NOLINTBEGIN(modernize-avoid-c-arrays): std::array is not usable on the GPU.
   const std::byte* inputs[Formula::facts.inputs + 1];
   Word constants[Formula::facts.constants + 1];
-  // NOLINTEND(modernize-avoid-c-arrays)
   int count;  ///< The lanes that hold data.
 
   /// The formula's value, ready to store.

@@ -33,7 +33,7 @@ struct Pack<T, N, std::integer_sequence<int, I...>> {
   using Register = typename RegisterFor<T, part_lanes>::type;
   using Part = typename Register::type;
 
-  Part part[parts];  // NOLINT(modernize-avoid-c-arrays): std::array drops vector attributes.
+  Part part[parts];
 
   Pack() = default;
 
@@ -291,7 +291,7 @@ WEFT_INLINE auto is_nan(V x) {
 /// The lanes of a pack in memory, where they can be indexed.
 template <element T, int N>
 struct LaneArray {
-  T lane[N];  // NOLINT(modernize-avoid-c-arrays): std::array is not usable on the GPU.
+  T lane[N];
 };
 
 /// The lanes of `x`, one by one.

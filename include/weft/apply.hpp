@@ -13,6 +13,13 @@ namespace weft::detail {
 
 struct UserPackTag : Operand {};
 
+/// Gives its error once, though a user's function is built for packs of several widths.
+template <class T>
+bool pack_as_bool() {
+  static_assert(never<T>, "weft: a pack is not a bool; choose between values with where()");
+  return false;
+}
+
 /// What `elementwise_simd` hands to a user's function: lanes that follow the rules of expressions.
 template <any_lanes V>
 struct UserPack : UserPackTag {
@@ -26,7 +33,7 @@ struct UserPack : UserPackTag {
 
   /// Every lane is `value`.
   template <scalar S>
-  UserPack(S value) {  // NOLINT(google-explicit-constructor)
+  UserPack(S value) {
     const auto splat = splat_lanes<size>(scalar_as<value_type>(value, "elementwise_simd"));
     if constexpr (mask_lanes<V>) {
       lanes = mask_for<typename V::Bits>(splat);
@@ -35,10 +42,7 @@ struct UserPack : UserPackTag {
     }
   }
 
-  explicit operator bool() const {
-    static_assert(never<V>, "weft: a pack is not a bool; choose between values with where()");
-    return false;
-  }
+  explicit operator bool() const { return pack_as_bool<value_type>(); }
 };
 
 template <class E>

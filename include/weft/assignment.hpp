@@ -109,8 +109,7 @@ decltype(auto) next_values(const D& dst, const E& e) {
 /// Writes `e`, or a scalar, into `dst`, which never changes shape. `e` broadcasts to it and is
 /// converted as `cast` does. Throws `ShapeError` if it does not, or if `dst` may overlap itself.
 template <detail::destination D, detail::value E>
-void assign(D&& dst, const E& e,
-            const Cpu& executor = {}) {  // NOLINT(cppcoreguidelines-missing-std-forward)
+void assign(D&& dst, const E& e, const Cpu& executor = {}) {
   if constexpr (detail::can_assign<D, E>()) {
     detail::write_node(detail::node_of(detail::current_values(dst)), detail::next_values(dst, e),
                        executor);
@@ -119,7 +118,7 @@ void assign(D&& dst, const E& e,
 
 /// `assign(dst, e)` as a statement for `fuse` or `explain`; by itself it does nothing.
 template <detail::destination D, detail::value E>
-auto store(D&& dst, const E& e) {  // NOLINT(cppcoreguidelines-missing-std-forward)
+auto store(D&& dst, const E& e) {
   if constexpr (detail::can_assign<D, E>()) {
     const auto& target = detail::node_of(detail::current_values(dst));
     using Source = std::remove_cvref_t<decltype(detail::next_values(dst, e))>;
@@ -180,7 +179,7 @@ class Masked : public Operand {
 /// The elements of `dst` where `mask` is true, to assign to: `masked(x, x < 0) = 0`. `mask`
 /// broadcasts to `dst`. The other elements are read and written back unchanged.
 template <expression D, detail::value M>
-auto masked(D&& dst, const M& mask) {  // NOLINT(cppcoreguidelines-missing-std-forward)
+auto masked(D&& dst, const M& mask) {
   const auto target = detail::wrap_node<true>(detail::node_of(dst));
   if constexpr (detail::can_assign<D, M>()) {
     auto condition = detail::operand_as<bool>(mask, "masked");

@@ -62,7 +62,6 @@ Tensor<T> tensor(S value) {
   return weft::full<T>(value);
 }
 
-// NOLINTBEGIN(modernize-avoid-c-arrays): only these deduce extents from braces.
 /// A tensor with static extents, from a list: `tensor<float>({1, 2, 3})`.
 template <element T, index_t N>
 Tensor<T, N> tensor(const T (&values)[N]) {
@@ -80,7 +79,6 @@ template <element T, index_t L, index_t M, index_t N>
 Tensor<T, L, M, N> tensor(const T (&values)[L][M][N]) {
   return detail::tensor_from<T, L, M, N>(values);
 }
-// NOLINTEND(modernize-avoid-c-arrays)
 
 namespace detail {
 

@@ -24,8 +24,6 @@ constexpr bool is_permutation_of(Extents order, index_t rank) {
 
 }  // namespace detail
 
-// NOLINTBEGIN(cppcoreguidelines-missing-std-forward): the reference only tells const from writable.
-
 /// Axis `i` of the result is axis `Order[i]` of `e`; a negative one counts from the end.
 template <int... Order, expression E>
 auto permute(E&& e) {
@@ -82,7 +80,5 @@ auto reshape(E&& t, const Arguments&... extents) {
   }
   return detail::wrap_node<detail::writable<E>>(std::move(result));
 }
-
-// NOLINTEND(cppcoreguidelines-missing-std-forward)
 
 }  // namespace weft

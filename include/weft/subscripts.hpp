@@ -17,8 +17,7 @@ struct Marker {};
 struct Bound {
   constexpr Bound() = default;
   template <extent E>
-  constexpr Bound(E index)
-      : given(true), value(to_index(index)) {}  // NOLINT(google-explicit-constructor)
+  constexpr Bound(E index) : given(true), value(to_index(index)) {}
 
   bool given = false;
   index_t value = 0;

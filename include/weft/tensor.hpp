@@ -36,14 +36,14 @@ class Tensor : public detail::Expression<Tensor<T, Extents...>, T, Shape<Extents
   template <expression E>
   Tensor(const E& e) {
     *this = e;
-  }  // NOLINT(google-explicit-constructor)
+  }
 
   /// Takes over the buffer of a tensor whose static extents differ.
   template <index_t... Other>
     requires std::constructible_from<Shape<Extents...>, Shape<Other...>>
   Tensor(Tensor<T, Other...>&& other) {
     *this = std::move(other);
-  }  // NOLINT(google-explicit-constructor)
+  }
 
   Tensor& operator=(const Tensor& other) {
     if (this != &other) operator= <Tensor>(other);
@@ -59,8 +59,7 @@ class Tensor : public detail::Expression<Tensor<T, Extents...>, T, Shape<Extents
   /// The same, for a tensor whose static extents differ. Throws `ShapeError` if it does not fit.
   template <index_t... Other>
     requires std::constructible_from<Shape<Extents...>, Shape<Other...>>
-  Tensor& operator=(
-      Tensor<T, Other...>&& other) {  // NOLINT(cppcoreguidelines-rvalue-reference-param-not-moved)
+  Tensor& operator=(Tensor<T, Other...>&& other) {
     node_ = detail::with_shape_type<Shape<Extents...>>(other.node());
     other.node_ = {};
     return *this;

@@ -56,7 +56,7 @@ class View
         std::convertible_to<decltype(std::declval<E&>().data()), T*> &&
         std::constructible_from<Shape<Extents...>, typename std::remove_cvref_t<E>::shape_type>)
   explicit(!std::convertible_to<typename std::remove_cvref_t<E>::shape_type, Shape<Extents...>>)
-      View(E&& other)  // NOLINT(cppcoreguidelines-missing-std-forward)
+      View(E&& other)
       : node_(detail::with_shape_type<Shape<Extents...>>(detail::node_of(other))) {}
 
   // NOLINTBEGIN(misc-unconventional-assign-operator): these write elements, and rebind nothing.
@@ -105,14 +105,12 @@ concept maybe_const_element = element<std::remove_const_t<T>>;
 /// One stride for each axis: `{n, 1}`, or another view's `strides()`.
 template <std::size_t Rank>
 struct StrideList {
-  // NOLINTBEGIN(google-explicit-constructor)
   template <extent... E>
   StrideList(E... strides) : values{} {
     static_assert(sizeof...(E) == Rank, "weft: strided_view needs one stride for each axis");
     if constexpr (sizeof...(E) == Rank) values = {static_cast<index_t>(strides)...};
   }
   StrideList(const std::array<index_t, Rank>& strides) : values(strides) {}
-  // NOLINTEND(google-explicit-constructor)
 
   std::array<index_t, Rank> values;
 };
@@ -170,8 +168,7 @@ auto view(const Pointer& data, const Arguments&... extents) {
 /// their size is not the container's.
 template <detail::container C, class... Arguments>
   requires detail::shape_arguments<Arguments...>
-auto view(C&& elements,
-          const Arguments&... extents) {  // NOLINT(cppcoreguidelines-missing-std-forward)
+auto view(C&& elements, const Arguments&... extents) {
   static_assert(
       std::is_lvalue_reference_v<C> || std::ranges::enable_borrowed_range<std::remove_cvref_t<C>>,
       "weft: a view of a temporary container would dangle; name the container first");
@@ -189,6 +186,6 @@ template <expression E>
   requires requires(E& t) { t.view(); }
 auto view(E&& t) {
   return t.view();
-}  // NOLINT(cppcoreguidelines-missing-std-forward)
+}
 
 }  // namespace weft

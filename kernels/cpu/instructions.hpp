@@ -88,7 +88,6 @@ void widen(Absent*, Absent*);
 template <Rounding>
 void round(Absent*);
 
-// NOLINTBEGIN(portability-simd-intrinsics): this file is where they are kept.
 /// Orders the streaming stores before whatever the thread writes next.
 inline void finish_streaming() {
 #ifdef __SSE2__
@@ -180,7 +179,6 @@ WEFT_HOST_INLINE f32x8 fma(f32x8 a, f32x8 b, f32x8 c) { return _mm256_fmadd_ps(a
 WEFT_HOST_INLINE f64x4 fma(f64x4 a, f64x4 b, f64x4 c) { return _mm256_fmadd_pd(a, b, c); }
 #endif
 #endif
-// NOLINTEND(portability-simd-intrinsics)
 
 }  // namespace isa
 }  // namespace weft::detail

@@ -29,7 +29,6 @@ struct MapLoop<Formula, std::integer_sequence<int, I...>, std::integer_sequence<
 #ifndef __CUDA_ARCH__
     FormulaSource<Formula, step> source{
         {cursors[arguments.ports[I]].at(begin)...}, {arguments.constants[C]...}, step};
-    // NOLINTNEXTLINE(modernize-avoid-c-arrays)
     [[maybe_unused]] const index_t advance[]{cursors[arguments.ports[I]].advance * index_t{step}...,
                                              0};
     const Cursor& output = cursors[arguments.ports[sizeof...(I)]];

@@ -15,6 +15,15 @@ void max_of_two(const Tensor<float, dyn>& a) {
 #endif
 }
 
+void pack_as_condition(const Tensor<float, dyn>& a) {
+#ifdef FAIL_PACK_AS_CONDITION
+  // error: where\(\)
+  (void)eval(elementwise_simd([](auto x) { return x < 0 ? -x : x; }, a));
+#else
+  (void)eval(elementwise_simd([](auto x) { return where(x < 0, -x, x); }, a));
+#endif
+}
+
 void max_with_scalar(const Tensor<float, dyn>& a) {
 #ifdef FAIL_MAX_WITH_SCALAR
   // error: use maximum

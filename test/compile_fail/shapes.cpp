@@ -83,5 +83,14 @@ void rank_above_eight() {
 #endif
 }
 
+void negative_dim() {
+#ifdef FAIL_NEGATIVE_DIM
+  // error: dim
+  (void)shape(dim<-2>);
+#else
+  (void)shape(dim<2>);
+#endif
+}
+
 }  // namespace
 }  // namespace weft::test
