@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdlib>
+#include <span>
 #include <utility>
 
 #include <weft/engine/overlap.hpp>
@@ -110,11 +111,35 @@ bool have_hazard(const Loop& a, const Loop& b, bool share_indices) {
   });
 }
 
+/// The port in which `loop` already has what `step` would compute, if its inputs still hold what
+/// they held then; else -1.
+int earlier_result(const Loop& loop, const Step& step) {
+  const std::span<const int> inputs(step.ports.data(), step.ports.size() - 1);
+  for (int index = loop.steps.count() - 1; index >= 0; --index) {
+    const Step& earlier = loop.steps[index];
+    const int result = earlier.ports.back();
+    if (std::ranges::count(inputs, result) != 0) break;
+    if (earlier.kernel == step.kernel && earlier.constants == step.constants &&
+        loop.ports[result].kind == Port::Kind::temporary &&
+        std::equal(inputs.begin(), inputs.end(), earlier.ports.begin())) {
+      return result;
+    }
+  }
+  return -1;
+}
+
 void append_loop(Loop& loop, const Loop& later) {
   List<int, 8> renumbered;
-  for (const Port& port : later.ports) renumbered.push_back(loop.port_index(port));
+  for (const Port& port : later.ports)
+    renumbered.push_back(port.kind == Port::Kind::temporary ? -1 : loop.port_index(port));
   for (Step step : later.steps) {
+    const int output = step.ports.back();
     for (int& port : step.ports) port = renumbered[port];
+    if (renumbered[output] < 0) {
+      renumbered[output] = earlier_result(loop, step);
+      if (renumbered[output] >= 0) continue;
+      step.ports.back() = renumbered[output] = loop.port_index(later.ports[output]);
+    }
     loop.add_step(std::move(step));
   }
 }

@@ -20,6 +20,18 @@ class List : public boost::container::small_vector<T, N> {
 
  public:
   using Base::Base;
+  List() = default;
+  List(const List&) = default;
+  List& operator=(const List&) = default;
+  ~List() = default;
+
+  // NOLINTBEGIN(bugprone-exception-escape): a move takes the heap buffer, or fits the inner one.
+  List(List&& other) noexcept : Base(static_cast<Base&&>(other)) {}
+  List& operator=(List&& other) noexcept {
+    Base::operator=(static_cast<Base&&>(other));
+    return *this;
+  }
+  // NOLINTEND(bugprone-exception-escape)
 
   T& operator[](int index) { return Base::operator[](static_cast<std::size_t>(index)); }
   const T& operator[](int index) const { return Base::operator[](static_cast<std::size_t>(index)); }

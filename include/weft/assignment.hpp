@@ -158,11 +158,13 @@ class Masked : public Operand {
   Masked& operator=(const Masked&) = delete;
   ~Masked() = default;
 
+  // NOLINTBEGIN(misc-unconventional-assign-operator): it writes elements, and rebinds nothing.
   /// Writes `e` where the condition holds.
   template <value E>
   void operator=(const E& e) const {
     weft::assign(*this, e);
-  }  // NOLINT(misc-unconventional-assign-operator)
+  }
+  // NOLINTEND(misc-unconventional-assign-operator)
 
  private:
   template <destination D>

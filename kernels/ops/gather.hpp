@@ -60,8 +60,8 @@ struct Gather : Op<Domain::values, Cost::high> {
 
  private:
   static WEFT_INLINE const void* pointer(index_t address) {
-    return reinterpret_cast<const void*>(
-        static_cast<std::intptr_t>(address));  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): addresses travel in integer lanes.
+    return reinterpret_cast<const void*>(static_cast<std::intptr_t>(address));
   }
 };
 

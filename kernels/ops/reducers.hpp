@@ -63,6 +63,10 @@ struct PlainReducer {
   static WEFT_INLINE Total<Derived, N> accumulate(Total<Derived, N> a, Total<Derived, N> b) {
     return {Combine{}(a.result, b.result), a.extra};
   }
+
+ private:
+  friend Derived;
+  PlainReducer() = default;
 };
 
 /// The 64-bit type that sums and products of `T` are kept in.
