@@ -42,7 +42,10 @@ class FormulaWriter {
       write_element(out_, token.type, constant_++);
     } else {
       if (token.has_state) ++constant_;
-      if (std::isalpha(static_cast<unsigned char>(*token.name)) != 0) return write_call(token);
+      if (std::isalpha(static_cast<unsigned char>(*token.name)) != 0) {
+        write_call(token);
+        return;
+      }
       write_operator(token, is_operand);
     }
   }

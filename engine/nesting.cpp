@@ -187,8 +187,10 @@ class NestBuilder {
 
 void build_nest(Nest& nest, const Group& group, Program& program, int most_threads) {
   Loop& last = program.passes[group.members.back().pass].loop;
-  if (group.members.size() > 1 || last.folds())
-    return NestBuilder(nest, group, program).build(most_threads);
+  if (group.members.size() > 1 || last.folds()) {
+    NestBuilder(nest, group, program).build(most_threads);
+    return;
+  }
   const int threads = threads_for(last.work(), most_threads);
   const Tiling& tiling =
       nest.loops.emplace_back(std::move(last), TilingContext{.threads = threads}).tiling;

@@ -109,8 +109,10 @@ class Placer {
     pass.role = role;
     pass.loop.extents = graph_[stage].extents;
     if (placements_[stage].is_optional) pass.optional = {repeats_.statement, stage};
-    if (graph_[stage].fold != nullptr)
-      return add_fold(pass.loop, graph_[stage], placements_[stage].sites[0], output);
+    if (graph_[stage].fold != nullptr) {
+      add_fold(pass.loop, graph_[stage], placements_[stage].sites[0], output);
+      return;
+    }
     add_step(pass.loop, graph_[stage], placements_[stage].sites[0], output);
   }
 

@@ -96,8 +96,10 @@ void resolve_overlap(Program& program) {
   // A kernel that indexes an operand has its strides, which a copy would not keep.
   const bool is_indexed = std::ranges::any_of(
       overlapping, [&](int index) { return loop.ports[index].is_by_address(); });
-  if (is_indexed || elements >= static_cast<double>(loop.size()))
-    return commit_through_scratch(program);
+  if (is_indexed || elements >= static_cast<double>(loop.size())) {
+    commit_through_scratch(program);
+    return;
+  }
   for (const int index : overlapping) save_operand(program, index);
 }
 

@@ -23,7 +23,10 @@ void copy_planes(Unit* to, const Unit* from, Axes axes) {
 }
 
 void count_lines(index_t* to, index_t first, Axes axes) {
-  if (axes.empty()) return write_as(to, first);
+  if (axes.empty()) {
+    write_as(to, first);
+    return;
+  }
   const Box::Axis axis = axes[0];
   if (axes.size() == 1 && axis.to == 1) {
 #pragma omp simd linear(first : axis.from)

@@ -23,7 +23,10 @@ struct PlaneFolder {
   }
 
   void fold_axes(const FoldPlane& origin, std::span<const Axis> axes) const {
-    if (axes.size() == 2) return fold_plane(origin, axes[0], axes[1]);
+    if (axes.size() == 2) {
+      fold_plane(origin, axes[0], axes[1]);
+      return;
+    }
     for (index_t i = 0; i != axes[0].extent; ++i)
       fold_axes(moved(origin, axes[0], i), axes.subspan(1));
   }
@@ -36,7 +39,10 @@ struct PlaneFolder {
     plane.columns = columns.extent;
     plane.position_step = is_along ? columns.positions : rows.positions;
     const auto run = is_along ? kernel.along : kernel.across;
-    if (kept.totals == 1 || kept.extent == 1) return run(plane);
+    if (kept.totals == 1 || kept.extent == 1) {
+      run(plane);
+      return;
+    }
 
     // Kernels take consecutive totals, so these are gathered, a piece at a time.
     constexpr index_t piece = 256;

@@ -109,12 +109,15 @@ void run_share(const Nest& nest, Scratch scratch, std::byte* workspace, int thre
   };
   if (nest.blocks == 0) {
     const Tiling& tiling = nest.loops[0].tiling;
-    return Sweep(tiling, scratch, workspace)
+    Sweep(tiling, scratch, workspace)
         .run(start(tiling.tiles, thread), start(tiling.tiles, thread + 1));
+    return;
   }
   BlockWalker walker(nest, scratch, workspace, thread);
-  if (nest.parts == 0)
-    return walker.run(start(nest.blocks, thread), start(nest.blocks, thread + 1), 0);
+  if (nest.parts == 0) {
+    walker.run(start(nest.blocks, thread), start(nest.blocks, thread + 1), 0);
+    return;
+  }
   for (index_t part = start(nest.parts, thread); part != start(nest.parts, thread + 1); ++part) {
     walker.run(share_start(nest.blocks, nest.parts, part),
                share_start(nest.blocks, nest.parts, part + 1), part);

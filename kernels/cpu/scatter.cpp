@@ -44,7 +44,10 @@ void scatter_all(const Scatter& scatter, Offsets start) {
 void Scatter::run(int threads) const {
   std::size_t shared = 0;
   while (shared != max_rank && to_strides[shared] == 0) ++shared;
-  if (shared == max_rank) return scatter_all(*this, {});
+  if (shared == max_rank) {
+    scatter_all(*this, {});
+    return;
+  }
   const index_t share = ceil_div(extents[shared], threads);
   parallel_for(static_cast<int>(ceil_div(extents[shared], share)), [&](int thread) {
     Scatter part = *this;

@@ -99,7 +99,10 @@ Sweep::Tile Sweep::enter_tile(const PerAxis& position) {
 
 void Sweep::run_tile(Tile tile) {
   feed_tile(tile);
-  if (tiling_.sums_rows) return fold_tile(tile);
+  if (tiling_.sums_rows) {
+    fold_tile(tile);
+    return;
+  }
   for (index_t row = 0; row != tile.rows && !tiling_.loop.steps.empty(); ++row) {
     if (row != 0) {
       for (Cursor& cursor : std::span(cursors_, tracks_.size())) cursor.base += cursor.pitch;
@@ -128,7 +131,8 @@ void Sweep::fold_tile(Tile tile) const {
     const Step& step = tiling_.loop.steps[0];
     origin.rows = tile.rows;
     origin.columns = tile.count;
-    return fold.row_sum->run(cursors_, {step.ports.data(), step.constants.data()}, origin);
+    fold.row_sum->run(cursors_, {step.ports.data(), step.constants.data()}, origin);
+    return;
   }
 
   FoldBox box;
@@ -217,9 +221,15 @@ void Sweep::run_steps(const Cursor* cursors, index_t begin, index_t end) const {
 
 /// Runs less than a step of a row: where it may, as a whole step that overlaps the rest of the row.
 void Sweep::run_rest(index_t begin, index_t count, index_t length) {
-  if (!tiling_.may_repeat || length < tiling_.step) return run_padded(begin, count);
+  if (!tiling_.may_repeat || length < tiling_.step) {
+    run_padded(begin, count);
+    return;
+  }
   const index_t start = std::min(begin, length - tiling_.step);
-  if (tiling_.streamed >= 0) return run_aside(start, begin, count);
+  if (tiling_.streamed >= 0) {
+    run_aside(start, begin, count);
+    return;
+  }
   run_steps(cursors_, start, start + tiling_.step);
 }
 

@@ -23,7 +23,7 @@ constexpr index_t strip_elements = 256;
 constexpr index_t copy_budget_bytes = 16384;
 /// Where nothing is copied, the size of a tile only divides the work.
 constexpr index_t largest_tile = 65536;
-/// A transposed tile reads runs of this many bytes, and writes rows of this many elements.
+/// A transposed tile reads runs of this many bytes, and writes rows of up to this many elements.
 constexpr index_t transposed_run_bytes = 256;
 constexpr index_t transposed_row = 1024;
 /// Rows are folded into each other this many at a time.
@@ -163,7 +163,10 @@ void choose_tile(Tiling& tiling, int threads) {
     tile = row * rows;
   };
   if (const index_t bytes = turn_for_transposed_port(tiling); bytes != 0) {
-    spread_over(transposed_run_bytes / bytes, transposed_row);
+    // Long rows matter only out of cache, where their buffer is tiny beside the operand.
+    const index_t rows = transposed_run_bytes / bytes;
+    const index_t affordable = loop.size() / (128 * rows * threads);
+    spread_over(rows, std::clamp(affordable, 2 * shortest_row, transposed_row));
   } else if (turn_for_fold(tiling)) {
     spread_over(folded_rows, 2 * shortest_row);
   }

@@ -114,6 +114,17 @@ TEST_CASE("let holds an expression, not its values") {
   CHECK(values(stored) == Values{8, 12});
 }
 
+TEST_CASE("a let that two stores read in one loop is computed once") {
+  CallCounter calls;
+  const auto x = eval(arange<int>(3000));
+  auto a = zeros<int>(3000);
+  auto b = zeros<int>(3000);
+  let(calls(x), [&](const auto& v) { fuse(store(a, v + 1), store(b, v + v)); });
+  CHECK(calls.take() == 3000);
+  CHECK(a(2999) == 29991);
+  CHECK(b(2999) == 59980);
+}
+
 TEST_CASE("a let that two fused stores read sees what the first one wrote") {
   auto a = vector_of({1, 2});
   auto b = zeros<int>(2);
