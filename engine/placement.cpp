@@ -145,6 +145,7 @@ class Placer {
     const int result = loop.port_index(output);
     step.ports.push_back(result);
     loop.add_step(std::move(step));
+    if (stage.check.report != nullptr) program_.passes.back().checks.push_back(stage.check);
     return result;
   }
 

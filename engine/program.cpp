@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdlib>
+#include <iterator>
 #include <utility>
 
 #include <weft/engine/overlap.hpp>
@@ -131,6 +132,7 @@ void share_loop(Program& program, int earlier) {
   const auto waits = [&](const Pass& between) { return have_hazard(loop, between.loop, false); };
   if (std::any_of(passes.begin() + earlier + 1, passes.end() - 1, waits)) return;
   append_loop(loop, last);
+  std::ranges::copy(passes.back().checks, std::back_inserter(passes[earlier].checks));
   passes.pop_back();
   std::rotate(passes.begin() + earlier, passes.begin() + earlier + 1, passes.end());
 }
@@ -152,9 +154,7 @@ void add_statement(Program& program, const Assignment& assignment, bool check_da
   // first.
   bool holds_back = false;
   for (int stage = 0; stage != graph.count(); ++stage) {
-    if (graph[stage].check.report == nullptr) continue;
-    program.checks.push_back(graph[stage].check);
-    if (assignment.is_fresh) continue;
+    if (graph[stage].check.report == nullptr || assignment.is_fresh) continue;
     holds_back = is_cheap_to_hold_back(graph);
     if (!holds_back) place_stages(graph, stage, {.type = graph[stage].type}, repeats, program);
   }

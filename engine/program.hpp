@@ -27,6 +27,8 @@ struct Pass {
   Loop loop;
   /// Set if the pass only spares several loops from each computing this stage for themselves.
   StageId optional{};
+  /// The checks of data among its steps.
+  List<DataCheck, 1> checks = {};
 };
 
 /// A temporary array.
@@ -43,7 +45,6 @@ struct Scratch {
 struct Program {
   List<Pass, 2> passes;
   List<Scratch, 4> scratch;
-  List<DataCheck, 1> checks;
 
   /// A port for a new scratch buffer with these extents and strides.
   Port add_scratch(ElementType type, const PerAxis& extents, const PerAxis& strides);

@@ -53,11 +53,14 @@ Schedule::Schedule(std::span<const Assignment> assignments, const Cpu& executor)
     if (find_stage_to_repeat(program, groups, repeated)) continue;
     nests.reserve(groups.size());
     for (const Group& group : groups) {
+      for (const Member& member : group.members) {
+        for (const DataCheck& check : program.passes[member.pass].checks)
+          checks.emplace_back(nests.count(), check);
+      }
       build_nest(nests.emplace_back(program.passes[group.members.back().pass].role).nest, group,
                  program, executor.threads);
     }
     scratch = std::move(program.scratch);
-    checks = std::move(program.checks);
     return;
   }
 }
@@ -70,10 +73,15 @@ void Schedule::run() const {
   for (const auto& [role, nest] : nests)
     workspace_bytes = std::max(workspace_bytes, nest.threads * nest.workspace_bytes());
   std::byte* const workspace = arena.take(workspace_bytes);
+  int running = 0;
   try {
-    for (const auto& [role, nest] : nests) nest.run({buffers.data(), buffers.size()}, workspace);
+    for (; running != nests.count(); ++running)
+      nests[running].nest.run({buffers.data(), buffers.size()}, workspace);
   } catch (const BadData&) {
-    for (const DataCheck& check : checks) check.report(check.node);
+    // What other nests check may have been overwritten since, or not be written yet.
+    for (const auto& [nest, check] : checks) {
+      if (nest == running) check.report(check.node);
+    }
     throw ValueError("an operand failed its check, and then changed while the cause was sought");
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include <weft/engine/execute.hpp>
 #include <weft/engine/program.hpp>
@@ -24,7 +25,8 @@ struct Schedule {
 
   List<ScheduledNest, 2> nests;
   List<Scratch, 4> scratch;
-  List<DataCheck, 1> checks;
+  /// Each with the number of the nest that makes it.
+  List<std::pair<int, DataCheck>, 1> checks;
 };
 
 /// Throws `ValueError` for a negative number of threads.
