@@ -22,7 +22,7 @@ auto log_softmax(const E& e, Axis /*axis*/ = {}) {
   using T = detail::real_t<E>;
   constexpr unsigned slots = detail::checked_slots<Axis, E::rank>();
   const auto x = detail::as_type<T>(detail::reusable(e));
-  const auto shifted = x - detail::reusable(detail::largest_of<slots>(x));
+  const auto shifted = x - detail::exponent_shift<slots>(x);
   return shifted - log(detail::as_type<T>(detail::total_of<slots>(exp(shifted))));
 }
 

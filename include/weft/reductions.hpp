@@ -104,6 +104,13 @@ auto largest_of(const E& e) {
   return fold_slots<Extreme<lane_type_t<E>, true>, Slots>(e);
 }
 
+/// What to subtract from `e` before `exp`: its largest element over `Slots`, if that is finite.
+template <unsigned Slots, expression E>
+auto exponent_shift(const E& e) {
+  const auto largest = reusable(largest_of<Slots>(e));
+  return where(isfinite(largest), largest, 0);
+}
+
 /// The sum over `Slots`, in 64 bits.
 template <unsigned Slots, expression E>
 auto total_of(const E& e) {
@@ -194,8 +201,7 @@ auto logsumexp(const E& e, Options... /*options*/) {
   using T = detail::real_t<E>;
   constexpr unsigned slots = detail::reduced_slots<E::rank, Options...>();
   const auto x = detail::as_type<T>(detail::reusable(e));
-  const auto largest = detail::reusable(detail::largest_of<slots>(x));
-  const auto shift = where(isfinite(largest), largest, 0);
+  const auto shift = detail::exponent_shift<slots>(x);
   return detail::drop_slots<slots, Options...>(
       log(detail::as_type<T>(detail::total_of<slots>(exp(x - shift)))) + shift);
 }
