@@ -7,7 +7,7 @@ if(NOT doctest_FOUND)
 endif()
 
 function(weft_has_numpy result python)
-  execute_process(COMMAND "${python}" -c "import numpy" RESULT_VARIABLE status
+  execute_process(COMMAND "${python}" -c "import numpy, scipy" RESULT_VARIABLE status
                   OUTPUT_QUIET ERROR_QUIET)
   if(NOT status EQUAL 0)
     set(${result} FALSE PARENT_SCOPE)

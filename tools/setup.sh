@@ -4,7 +4,7 @@
 # Needs go by their Debian names on every system.
 library_packages=(g++ cmake ninja-build libboost-dev)
 [[ $(uname -m) == x86_64 ]] && library_packages+=(vc-dev)
-test_packages=("${library_packages[@]}" doctest-dev libmpfr-dev python3-numpy)
+test_packages=("${library_packages[@]}" doctest-dev libmpfr-dev python3-numpy python3-scipy)
 bench_packages=("${library_packages[@]}" libbenchmark-dev libeigen3-dev libxtensor-dev libxsimd-dev)
 clang_packages=(clang-19 libomp-19-dev)
 lint_packages=("${clang_packages[@]}" clang-format-19 clang-tidy-19 git python3-venv shellcheck)
@@ -54,6 +54,7 @@ provided() {
     libxsimd-dev) has_header xsimd/xsimd.hpp ;;
     libomp-19-dev) has_header omp.h clang++-19 ;;
     python3-numpy) python_with numpy >/dev/null ;;
+    python3-scipy) python_with numpy,scipy >/dev/null ;;
     python3-venv) python_with ensurepip,venv >/dev/null ;;
     *) has_command "$1" ;;
   esac

@@ -35,10 +35,10 @@ class Folder {
   /// How many files are here.
   auto count() const { return std::distance(std::filesystem::directory_iterator(path_), {}); }
 
-  /// Runs the function `action` of numpy_side.py here.
-  void run_numpy(const std::string& action) const {
-    const std::string command = "'" WEFT_TEST_PYTHON "' '" WEFT_TEST_DIR "/npy/numpy_side.py' " +
-                                action + " '" + path_.string() + "'";
+  /// Runs the function `action` of the numpy_side.py of a suite here.
+  void run_numpy(const std::string& action, const std::string& suite = "npy") const {
+    const std::string command = "'" WEFT_TEST_PYTHON "' '" WEFT_TEST_DIR "/" + suite +
+                                "/numpy_side.py' " + action + " '" + path_.string() + "'";
     REQUIRE(std::system(command.c_str()) == 0);
   }
 
