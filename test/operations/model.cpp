@@ -51,7 +51,7 @@ std::vector<Real> integer_edges(Type type) {
   std::vector<Real> edges;
   for (const Wide n : numbers) edges.insert(edges.end(), {wrap(n, type), wrap(-n, type)});
   std::ranges::sort(edges);
-  edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+  edges.erase(std::ranges::unique(edges).begin(), edges.end());
   return edges;
 }
 

@@ -55,12 +55,14 @@ struct OnFloats {
 
 /// The meaning of one operation. One without `integers` converts them to a floating type.
 struct Model {
+  // NOLINTBEGIN(readability-redundant-member-init): g++ warns where a row omits one without it.
   OnIntegers integers = {};
   OnFloats floats = {};
   bool gives_bool = false;
   int ulps = 0;                 ///< The error allowed; 0 asks for the very bits.
   bool or_absolute = false;     ///< Whether as many epsilons are allowed too.
   std::optional<Type> to = {};  ///< For a conversion, which needs no function: its target.
+  // NOLINTEND(readability-redundant-member-init)
 
   /// The type that operands of these types are converted to; none if integers go by value.
   [[nodiscard]] std::optional<Type> working_type(const std::vector<Type>& operands) const;

@@ -47,7 +47,10 @@ class Checker {
   /// Each tensor has its edge values along an axis of its own; a scalar takes each in turn.
   void try_edges(std::vector<Array> operands = {}) {
     const std::size_t next = operands.size();
-    if (next == instance_.operands.size()) return run(operands, {});
+    if (next == instance_.operands.size()) {
+      run(operands, {});
+      return;
+    }
     const auto [type, is_scalar] = instance_.operands[next];
     const std::vector<Real> edges = edge_values(type);
     Indices extents{1, 1, 1};

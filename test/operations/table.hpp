@@ -120,7 +120,8 @@ Model predicate(Function function) {
 
 /// The low 64 bits of a product, which may not fit a `Wide`.
 inline Wide wrapping_product(Wide a, Wide b) {
-  return Wide{U64{static_cast<U64>(a) * static_cast<U64>(b)}};
+  const U64 low_bits = static_cast<U64>(a) * static_cast<U64>(b);
+  return low_bits;
 }
 
 /// The smaller one, where NaN propagates and -0 is below +0.
