@@ -60,7 +60,17 @@ auto kmeans(const Kmeans& p) {
   };
 }
 
-const Entries entries(Contestant::eigen, softmax, layer_norm, kmeans);
+auto kmeans_by_rows(const KmeansByRows& p) {
+  return [&p] {
+    const auto centres = Eigen::MatrixXf::Map(p.c, p.dimensions, p.centres);
+    for_each_row(p.points, [&](index_t i) {
+      const auto point = Eigen::VectorXf::Map(p.x + i * p.dimensions, p.dimensions);
+      (centres.colwise() - point).colwise().squaredNorm().minCoeff(p.out + i);
+    });
+  };
+}
+
+const Entries entries(Contestant::eigen, softmax, layer_norm, kmeans, kmeans_by_rows);
 
 }  // namespace
 }  // namespace bench

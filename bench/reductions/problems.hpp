@@ -81,4 +81,10 @@ struct Kmeans : Problem {
   }
 };
 
+/// The same, where Eigen takes one centre at a time instead of running its packs across them.
+struct KmeansByRows : Kmeans {
+  static constexpr auto name = "reductions/kmeans_by_rows";
+  using Kmeans::Kmeans;
+};
+
 }  // namespace bench

@@ -31,7 +31,9 @@ auto kmeans(const Kmeans& p) {
           out = view(p.out, p.points)] { assign(out, argmin(sum(square(x - c), last), last)); };
 }
 
-const Entries entries(Contestant::weft, softmax, layer_norm, kmeans);
+auto kmeans_by_rows(const KmeansByRows& p) { return kmeans(p); }
+
+const Entries entries(Contestant::weft, softmax, layer_norm, kmeans, kmeans_by_rows);
 const Comparison comparison("reductions/softmax_by_hand", softmax_by_hand, softmax);
 
 }  // namespace
