@@ -21,7 +21,7 @@ struct Needs {
   /// Whether the first and the last extent are equal, so that a transpose fits.
   bool is_square = false;
   /// The axis that the second operand holds indices for.
-  std::optional<std::size_t> indexed_axis = {};
+  std::optional<std::size_t> indexed_axis = std::nullopt;
 };
 
 /// A tree with its types erased.
