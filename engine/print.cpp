@@ -59,9 +59,10 @@ class Excerpt {
   /// Evaluates both ends of each elided axis from `axis` on.
   void evaluate(std::size_t axis, std::vector<index_t>& box, IndexMap map, std::byte* to) const {
     if (axis == shown_.size()) {
-      return evaluate_box(source_, map,
-                          {Term::Kind::memory, source_.type, source_.rank, 0, to, box.data(),
-                           strides_.data(), nullptr});
+      evaluate_box(source_, map,
+                   {Term::Kind::memory, source_.type, source_.rank, 0, to, box.data(),
+                    strides_.data(), nullptr});
+      return;
     }
     if (is_elided(axis)) box[axis] = edge_items;
     evaluate(axis + 1, box, map, to);

@@ -48,7 +48,9 @@ Port scratch_like(Program& program, const PerAxis& extents, const Port& port) {
 }
 
 Pass copy_pass(Pass::Role role, const PerAxis& extents, const Port& from, const Port& to) {
-  Pass pass{role, {extents, {}, {}, {}}};
+  Pass pass;
+  pass.role = role;
+  pass.loop.extents = extents;
   pass.loop.add_step(
       {&copy_kernel(from.type), {pass.loop.port_index(from), pass.loop.port_index(to)}, {}});
   return pass;

@@ -28,7 +28,7 @@ struct Pass {
   /// Set if the pass only spares several loops from each computing this stage for themselves.
   StageId optional{};
   /// The checks of data among its steps.
-  List<DataCheck, 1> checks = {};
+  List<DataCheck, 1> checks;
 };
 
 /// A temporary array.

@@ -70,7 +70,7 @@ class Problem {
 
   /// A destination that must come to hold `expected(i)` at each index.
   template <class T = float, reference Reference>
-  T* output(index_t count, Reference expected, Tolerance tolerance = {}) {
+  T* output(index_t count, const Reference& expected, Tolerance tolerance = {}) {
     T* values = buffer<T>(count);
     expect(values, count, expected, tolerance);
     // All ones is NaN, or -1.
@@ -101,7 +101,7 @@ class Problem {
   }
 
   template <class T, reference Reference>
-  void expect(const T* values, index_t count, Reference expected, Tolerance tolerance) {
+  void expect(const T* values, index_t count, const Reference& expected, Tolerance tolerance) {
     T* wanted = static_cast<T*>(keep(count * index_t{sizeof(T)}));
     for (index_t i = 0; i < count; ++i) wanted[i] = static_cast<T>(expected(i));
     checks_.emplace_back([=] {

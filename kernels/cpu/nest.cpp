@@ -47,8 +47,7 @@ class BlockWalker {
       next[axis] = rest % nest_.grid[axis];
     for (index_t block = first; block != last; ++block) {
       const PerAxis position = next;
-      for (std::size_t axis = nest_.axes; axis-- != 0 && ++next[axis] == nest_.grid[axis];)
-        next[axis] = 0;
+      advance(next);
       lookahead_.clear();
       if (block + 1 != last) look_ahead(next);
       for (int loop = 0; loop != nest_.loops.count(); ++loop) run_loop(loop, position, part);
@@ -56,6 +55,13 @@ class BlockWalker {
   }
 
  private:
+  void advance(PerAxis& position) const {
+    for (std::size_t axis = nest_.axes; axis-- != 0;) {
+      if (++position[axis] != nest_.grid[axis]) return;
+      position[axis] = 0;
+    }
+  }
+
   [[nodiscard]] index_t shift_of(const Movement& movement, const PerAxis& position,
                                  index_t part) const {
     index_t shift = thread_ * movement.per_thread + part * movement.per_part;

@@ -37,10 +37,12 @@ const T& pick_from(Random& random, const std::vector<T>& choices) {
 
 /// How an array lies in its memory. What is left empty is as in a row-major array.
 struct Layout {
+  // NOLINTBEGIN(readability-redundant-member-init): without them, g++ warns of each one left out.
   Indices order = {};    ///< The axes from the outermost to the innermost.
   Indices steps = {};    ///< For each axis, as in a slice of a larger array.
   Indices padding = {};  ///< For each axis, unused elements after its end.
-  bool at_end = true;    ///< Whether it touches the guard page after it, or else the one before.
+  // NOLINTEND(readability-redundant-member-init)
+  bool at_end = true;  ///< Whether it touches the guard page after it, or else the one before.
 };
 
 Layout random_layout(Random& random, std::size_t rank);
