@@ -50,7 +50,8 @@ template <any_shape... S>
 inline constexpr bool shapes_broadcast = true;
 template <any_shape First, any_shape... Rest>
 inline constexpr bool shapes_broadcast<First, Rest...> =
-    (broadcasts_with<First, Rest> && ...) && shapes_broadcast<Rest...>;
+    std::conjunction_v<std::bool_constant<broadcasts_with<First, Rest>>...,
+                       std::bool_constant<shapes_broadcast<Rest...>>>;
 
 template <any_shape A, any_shape B>
 struct BroadcastRule {

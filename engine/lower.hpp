@@ -212,7 +212,8 @@ struct Lower<Map<T, Operation, Children...>, Where> {
   static constexpr bool is_costly = Operation::cost == Cost::high;
 
   static WEFT_HOST_INLINE void flatten(const Node& node, TermWriter& writer) {
-    if constexpr (stateful<Operation>) *writer.constants++ = to_word(&node.operation);
+    if constexpr (stateful<Operation>)
+      *writer.constants++ = to_word(reinterpret_cast<std::uintptr_t>(&node.operation));
     hana::unpack(node.children, [&writer](const Children&... children) {
       (Lower<Children, below>::flatten(children, writer), ...);
     });

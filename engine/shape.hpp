@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 #include <weft/kernels/element.hpp>
 #include <weft/kernels/errors.hpp>
@@ -136,7 +137,15 @@ class Shape {
   [[nodiscard]] constexpr index_t size() const { return detail::element_count(extents_); }
 
   /// All the extents, static ones too.
-  [[nodiscard]] constexpr const Array& extents() const { return extents_; }
+  [[nodiscard]] constexpr const Array& extents() const& { return extents_; }
+  /// A copy for a temporary shape, so that `for (auto n : e.shape().extents())` does not dangle.
+  [[nodiscard]] constexpr Array extents() const&& { return extents_; }
+
+  /// For structured bindings: `auto [rows, columns] = e.shape();`.
+  template <std::size_t Axis>
+  [[nodiscard]] constexpr index_t get() const {
+    return std::get<Axis>(extents_);
+  }
 
   /// Whether the ranks and the extents are equal, whichever of them are static.
   template <index_t... Other>
@@ -218,3 +227,10 @@ using AxisArray = std::array<index_t, S::rank>;
 
 }  // namespace detail
 }  // namespace weft
+
+template <weft::index_t... Static>
+struct std::tuple_size<weft::Shape<Static...>>
+    : std::integral_constant<std::size_t, sizeof...(Static)> {};
+
+template <std::size_t Axis, weft::index_t... Static>
+struct std::tuple_element<Axis, weft::Shape<Static...>> : std::type_identity<weft::index_t> {};

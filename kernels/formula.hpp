@@ -41,20 +41,18 @@ constexpr FormulaFacts combined_facts(FormulaFacts all, std::initializer_list<Fo
 }
 
 /// `value` in the low bytes of a word, with zeros above, so that equal constants are equal words.
-template <class T>
-  requires(std::is_trivially_copyable_v<T> && sizeof(T) <= sizeof(Word))
+template <element T>
 WEFT_HOST_INLINE Word to_word(T value) {
   Word word = 0;
-  std::memcpy(&word, static_cast<const void*>(&value), sizeof(T));
+  std::memcpy(&word, &value, sizeof value);
   return word;
 }
 
 /// The inverse of `to_word`.
-template <class T>
-  requires(std::is_trivially_copyable_v<T> && sizeof(T) <= sizeof(Word))
+template <element T>
 WEFT_INLINE T from_word(Word word) {
   T value;
-  std::memcpy(static_cast<void*>(&value), &word, sizeof(T));
+  std::memcpy(&value, &word, sizeof value);
   return value;
 }
 
@@ -139,7 +137,9 @@ struct Apply {
   template <int FirstConstant, class Source>
   static WEFT_INLINE decltype(auto) operation(const Source& source) {
     if constexpr (stateful<Operation>) {
-      return *from_word<const Operation*>(source.constants[FirstConstant]);
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): constants are words.
+      return *reinterpret_cast<const Operation*>(
+          from_word<std::uintptr_t>(source.constants[FirstConstant]));
     } else {
       return Operation{};
     }

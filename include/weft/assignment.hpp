@@ -152,8 +152,8 @@ class Masked : public Operand {
   using value_type = typename Target::value_type;
   using shape_type = typename Target::shape_type;
 
-  Masked(Target target, Condition condition)
-      : target_(std::move(target)), condition_(std::move(condition)) {}
+  Masked(const Target& target, Condition condition)
+      : target_(target), condition_(std::move(condition)) {}
   Masked(const Masked&) = default;
   Masked& operator=(const Masked&) = delete;
   ~Masked() = default;

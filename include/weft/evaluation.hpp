@@ -21,13 +21,8 @@ template <expression E>
 /// `body(v)`, where `v` has the values of `e`. They are computed once, however often `v` is read.
 template <expression E, class Body>
 [[nodiscard]] auto let(const E& e, Body&& body) {
-  using Node = detail::node_t<E>;
-  if constexpr (detail::is_stored<Node>) {
-    return std::forward<Body>(body)(detail::wrap_node(detail::node_of(e)));
-  } else {
-    return std::forward<Body>(body)(
-        detail::wrap_node(detail::Shared<Node>(detail::node_of(e), true)));
-  }
+  const auto values = detail::reusable(e, true);
+  return std::forward<Body>(body)(values);
 }
 
 /// How `eval(e, executor)` would run. Nothing is evaluated.

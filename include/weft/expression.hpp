@@ -87,13 +87,17 @@ auto wrap_node(Stored<T, Shape<Extents...>> node) {
   return Access::make<View<std::conditional_t<Writable, T, const T>, Extents...>>(std::move(node));
 }
 
-/// `e` in a form that is cheap to use several times in one tree.
+/// `e` in a form that is cheap to use several times in one tree. See `Shared` for `once`.
 template <expression E>
-auto reusable(const E& e) {
-  if constexpr (is_stored<node_t<E>> || is_shared<node_t<E>>) {
+auto reusable(const E& e, bool once = false) {
+  if constexpr (is_stored<node_t<E>>) {
     return wrap_node(node_of(e));
+  } else if constexpr (is_shared<node_t<E>>) {
+    node_t<E> node = node_of(e);
+    node.is_computed_once = node.is_computed_once || once;
+    return wrap_node(std::move(node));
   } else {
-    return wrap_node(Shared<node_t<E>>(node_of(e), false));
+    return wrap_node(Shared<node_t<E>>(node_of(e), once));
   }
 }
 

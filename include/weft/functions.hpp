@@ -315,4 +315,24 @@ auto min(const A& a, const B& b) {
   return detail::stand_in(a, b);
 }
 
+// For operands of one type, these keep the functions of the same names in `std` from being chosen.
+
+/// `minimum(maximum(x, low), high)`.
+template <detail::operands E>
+auto clamp(const E& x, const E& low, const E& high) {
+  return detail::apply_operation<detail::Clamp>(x, low, high);
+}
+
+/// Does not compile: the elementwise function is `maximum`.
+template <detail::operands E>
+auto max(const E& a, const E& b) {
+  return weft::max<E, E>(a, b);
+}
+
+/// Does not compile: the elementwise function is `minimum`.
+template <detail::operands E>
+auto min(const E& a, const E& b) {
+  return weft::min<E, E>(a, b);
+}
+
 }  // namespace weft

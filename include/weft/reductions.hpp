@@ -92,7 +92,8 @@ auto moments(const E& e) {
   const auto mean = precise_mean<Slots>(x);
   const auto deviation = x - as_type<T>(mean);
   const auto error = mean - as_type<T>(mean);
-  const auto squares = fold_slots<Sum<T>, Slots>(square(deviation));
+  // As floats, the squares would overflow or vanish long before the deviations do.
+  const auto squares = fold_slots<Sum<double>, Slots>(square(as_type<double>(deviation)));
   const auto variance = relu(squares / count_of<Slots>(e) - square(error));
   return Moments<std::remove_const_t<decltype(deviation)>, std::remove_const_t<decltype(error)>,
                  std::remove_const_t<decltype(variance)>>{deviation, error, variance};
@@ -152,8 +153,10 @@ auto var(const E& e, Options... /*options*/) {
 
 /// The square root of `var`.
 template <expression E, class... Options>
-auto stddev(const E& e, Options... options) {
-  return sqrt(weft::var(e, options...));
+auto stddev(const E& e, Options... /*options*/) {
+  constexpr unsigned slots = detail::reduced_slots<E::rank, Options...>();
+  return detail::drop_slots<slots, Options...>(
+      detail::as_type<detail::real_t<E>>(sqrt(detail::moments<slots>(e).variance)));
 }
 
 /// The smallest element; NaN propagates. Throws `ShapeError` over nothing.

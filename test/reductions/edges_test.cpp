@@ -143,8 +143,8 @@ TEST_CASE("a double sum keeps small terms between large ones that cancel") {
   CHECK(std::abs(eval(sum(x, axis<0>))(1) - n) < 1024);
   CHECK(std::abs(sum(x).item() - 2 * n) < 1024);
 
-  x(n / 2, 0) = x(n / 3, 1) = inf;
-  x(n / 2, 1) = -inf;
+  x(n / 2, 0) = x(n / 3, 1) = double{inf};
+  x(n / 2, 1) = -double{inf};
   CHECK(values(sum(x, axis<0>)) == Values{inf, nan});
   x = std::numeric_limits<double>::max();
   CHECK(values(sum(x, axis<0>)) == Values{inf, inf});
@@ -191,6 +191,13 @@ TEST_CASE("each thread of the caller's OpenMP region gets its own sum") {
 #pragma omp parallel for num_threads(4)
   for (int k = 0; k < 4; ++k) sums.data()[k] = sum_copies(k);
   CHECK(values(sums) == Values{0, 300'000, 600'000, 900'000});
+}
+
+TEST_CASE("the spread of floats is right where their squares would overflow or vanish") {
+  const auto huge = tensor<float>({3e19F, -3e19F});
+  CHECK(stddev(huge).item() == 3e19F);
+  CHECK(stddev(tensor<float>({1e-25F, -1e-25F})).item() == 1e-25F);
+  CHECK(allclose(layer_norm(huge), tensor<float>({1, -1})));
 }
 
 }  // namespace
