@@ -23,17 +23,21 @@ struct FormulaFacts {
   int widest = 1;  ///< The bytes in its widest lane.
   int work = 0;    ///< Roughly, its instructions per register.
   bool is_scalar = false;
+  bool is_deep = false;
+  bool takes_run = false;  ///< Whether its first input may be a `run_address`.
 };
 
 /// The facts of an operation together with its arguments.
 constexpr FormulaFacts combined_facts(FormulaFacts all, std::initializer_list<FormulaFacts> parts) {
   for (const FormulaFacts& part : parts) {
+    if (all.inputs == 0) all.takes_run = part.takes_run;
     all.inputs += part.inputs;
     all.constants += part.constants;
     all.tokens += part.tokens;
     all.widest = part.widest > all.widest ? part.widest : all.widest;
     all.work += part.work;
     all.is_scalar = all.is_scalar || part.is_scalar;
+    all.is_deep = all.is_deep || part.is_deep;
   }
   return all;
 }
@@ -96,7 +100,8 @@ struct Apply {
       .constants = stateful<Operation> ? 1 : 0,
       .widest = sizeof(T),
       .work = Operation::is_scalar ? 100 : (Operation::cost == Cost::high ? 20 : 1),
-      .is_scalar = Operation::is_scalar};
+      .is_scalar = Operation::is_scalar,
+      .is_deep = Operation::is_deep};
   static constexpr FormulaFacts facts = combined_facts(own, {Arguments::facts...});
 
   template <int FirstInput, int FirstConstant, class Source>

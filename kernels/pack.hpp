@@ -102,6 +102,11 @@ struct Pack<T, N, std::integer_sequence<int, I...>> {
     return of(Register::shift_left(a.part[I], b.part[I])...);
   }
 
+  /// For `uint64_t` lanes only: the whole product of the lower 32 bits of each.
+  friend WEFT_INLINE Pack multiply_halves(Pack a, Pack b) {
+    return of(Register::multiply_halves(a.part[I], b.part[I])...);
+  }
+
   friend WEFT_INLINE mask_type operator==(Pack a, Pack b) {
     return {mask_type::Bits::of(Register::equal(a.part[I], b.part[I])...)};
   }

@@ -65,6 +65,10 @@ struct ScalarRegister {
     }
   }
 
+  static WEFT_INLINE T multiply_halves(T a, T b) {
+    return T{static_cast<std::uint32_t>(a)} * static_cast<std::uint32_t>(b);
+  }
+
   template <class Count>
   static WEFT_INLINE T shift_left(T a, Count count) {
     return T(wrapping(a) << count);

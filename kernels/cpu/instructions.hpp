@@ -85,6 +85,7 @@ void larger(Absent*, Absent*);
 void any(Absent*);
 void stream(Absent*, Absent*);
 void widen(Absent*, Absent*);
+void multiply_halves(Absent*, Absent*);
 template <Rounding>
 void round(Absent*);
 
@@ -100,6 +101,7 @@ inline void finish_streaming() {
 using f32x4 = vector_t<float, 4>;
 using f64x2 = vector_t<double, 2>;
 using i8x16 = vector_t<std::int8_t, 16>;
+using u64x2 = vector_t<std::uint64_t, 2>;
 
 WEFT_HOST_INLINE f32x4 sqrt(f32x4 x) { return _mm_sqrt_ps(x); }
 WEFT_HOST_INLINE f64x2 sqrt(f64x2 x) { return _mm_sqrt_pd(x); }
@@ -107,6 +109,9 @@ WEFT_HOST_INLINE f32x4 smaller(f32x4 a, f32x4 b) { return _mm_min_ps(a, b); }
 WEFT_HOST_INLINE f64x2 smaller(f64x2 a, f64x2 b) { return _mm_min_pd(a, b); }
 WEFT_HOST_INLINE f32x4 larger(f32x4 a, f32x4 b) { return _mm_max_ps(a, b); }
 WEFT_HOST_INLINE f64x2 larger(f64x2 a, f64x2 b) { return _mm_max_pd(a, b); }
+WEFT_HOST_INLINE u64x2 multiply_halves(u64x2 a, u64x2 b) {
+  return u64x2(_mm_mul_epu32(__m128i(a), __m128i(b)));
+}
 WEFT_HOST_INLINE bool any(i8x16 m) { return _mm_movemask_epi8(__m128i(m)) != 0; }
 WEFT_HOST_INLINE void stream(void* to, i8x16 x) {
   _mm_stream_si128(static_cast<__m128i*>(to), __m128i(x));
@@ -133,6 +138,7 @@ WEFT_HOST_INLINE f64x2 fma(f64x2 a, f64x2 b, f64x2 c) { return _mm_fmadd_pd(a, b
 using f32x8 = vector_t<float, 8>;
 using f64x4 = vector_t<double, 4>;
 using i8x32 = vector_t<std::int8_t, 32>;
+using u64x4 = vector_t<std::uint64_t, 4>;
 
 WEFT_HOST_INLINE f32x8 sqrt(f32x8 x) { return _mm256_sqrt_ps(x); }
 WEFT_HOST_INLINE f64x4 sqrt(f64x4 x) { return _mm256_sqrt_pd(x); }
@@ -140,6 +146,9 @@ WEFT_HOST_INLINE f32x8 smaller(f32x8 a, f32x8 b) { return _mm256_min_ps(a, b); }
 WEFT_HOST_INLINE f64x4 smaller(f64x4 a, f64x4 b) { return _mm256_min_pd(a, b); }
 WEFT_HOST_INLINE f32x8 larger(f32x8 a, f32x8 b) { return _mm256_max_ps(a, b); }
 WEFT_HOST_INLINE f64x4 larger(f64x4 a, f64x4 b) { return _mm256_max_pd(a, b); }
+WEFT_HOST_INLINE u64x4 multiply_halves(u64x4 a, u64x4 b) {
+  return u64x4(_mm256_mul_epu32(__m256i(a), __m256i(b)));
+}
 WEFT_HOST_INLINE bool any(i8x32 m) { return _mm256_movemask_epi8(__m256i(m)) != 0; }
 WEFT_HOST_INLINE void stream(void* to, i8x32 x) {
   _mm256_stream_si256(static_cast<__m256i*>(to), __m256i(x));

@@ -45,6 +45,7 @@ struct Kernel {
   const Token* formula;
   const char* pack;
   const char* instructions;
+  bool takes_run = false;  ///< Whether its first input may be a `run_address`.
 };
 
 /// Rows of consecutive values, and the consecutive totals that they are folded into.

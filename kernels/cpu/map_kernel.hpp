@@ -20,7 +20,8 @@ struct MapLoop;
 
 template <class Formula, int... I, int... C>
 struct MapLoop<Formula, std::integer_sequence<int, I...>, std::integer_sequence<int, C...>> {
-  static constexpr int step = step_for(Formula::facts.widest);
+  static constexpr int step =
+      step_for(Formula::facts.is_deep ? Formula::facts.widest / 2 : Formula::facts.widest);
 
   // Flattening reaches into a user's function, so that its packs stay in registers.
   __attribute__((flatten)) static void run([[maybe_unused]] const Cursor* cursors,
@@ -63,7 +64,8 @@ inline constexpr Kernel map_kernel{
     .constants = Formula::facts.constants,
     .formula = tokens_of<Formula>.data(),
     .pack = pack_name,
-    .instructions = instruction_set};
+    .instructions = instruction_set,
+    .takes_run = Formula::facts.takes_run};
 
 }  // namespace WEFT_PACK_NAMESPACE
 }  // namespace weft::detail

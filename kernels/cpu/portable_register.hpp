@@ -42,6 +42,14 @@ struct PortableRegister<T, Width, std::integer_sequence<int, Lane...>> {
     }
   }
 
+  static WEFT_HOST_INLINE type multiply_halves(type a, type b) {
+    if constexpr (requires { isa::multiply_halves(a, b); }) {
+      return isa::multiply_halves(a, b);
+    } else {
+      return (a & 0xffffffffU) * (b & 0xffffffffU);
+    }
+  }
+
   static WEFT_HOST_INLINE type shift_left(type a, int count) { return type(wrapping(a) << count); }
   static WEFT_HOST_INLINE type shift_left(type a, type count) {
     return type(wrapping(a) << wrapping(count));

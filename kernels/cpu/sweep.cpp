@@ -5,6 +5,7 @@
 
 #include <weft/kernels/cpu/fold.hpp>
 #include <weft/kernels/cpu/sweep.hpp>
+#include <weft/kernels/run_address.hpp>
 
 namespace weft::detail {
 namespace {
@@ -40,7 +41,8 @@ Sweep::Sweep(const Tiling& tiling, std::span<std::byte* const> scratch, std::byt
                           : port.data;
     std::byte* buffer = workspace + feed.buffer;
     std::construct_at(tracks_.data() + index, Track{&port, &feed, base, buffer, 0, 0, 0, {}});
-    const auto bytes = static_cast<std::int16_t>(port.fed_bytes());
+    const auto bytes =
+        static_cast<std::int16_t>(feed.mode == Mode::counted ? run_stride : port.fed_bytes());
     const bool follows_row = feed.mode != Mode::splat && feed.mode != Mode::temporary;
     std::construct_at(cursors_ + index,
                       Cursor{buffer, follows_row ? bytes : std::int16_t{0},
@@ -96,14 +98,15 @@ Sweep::Tile Sweep::enter_tile(const PerAxis& position) {
 
 void Sweep::run_tile(Tile tile) {
   for (Track& track : tracks_) {
-    if (track.feed->mode == Mode::copied && track.port->is_loaded) load_buffer(track, tile);
+    if (track.feed->mode == Mode::copied && (track.port->is_loaded || track.port->is_by_address()))
+      load_buffer(track, tile);
   }
   for (index_t row = 0; row != tile.rows && !tiling_.loop.steps.empty(); ++row) {
     enter_row(row);
     run_row(tile.count * tiling_.inside);
   }
   for (const Track& track : tracks_) {
-    if (track.feed->mode == Mode::copied && track.port->is_stored) {
+    if (track.feed->mode == Mode::copied && track.port->is_stored && !track.port->is_by_address()) {
       box_of(track, tile, false).copy(track.at(track.offset), track.buffer, track.port->type.bytes);
     }
   }
@@ -164,6 +167,8 @@ void Sweep::enter_row(index_t row) {
     const int bytes = track.port->fed_bytes();
     if (track.feed->mode == Mode::direct) {
       cursor->base = track.at(offset);
+    } else if (track.feed->mode == Mode::counted) {
+      cursor->base = run_address(offset);
     } else if (track.feed->pitch != 0) {
       cursor->base = track.buffer + row * track.feed->pitch * bytes;
     } else if (track.feed->mode == Mode::splat &&

@@ -42,6 +42,16 @@ index_t last_level_cache_bytes() {
   return bytes;
 }
 
+/// Whether port `index` is a counter that only kernels which take runs read.
+bool can_be_run(int index, const Loop& loop) {
+  const auto takes_run = [index](const Step& step) {
+    return std::count(step.ports.begin() + (step.kernel->takes_run ? 1 : 0), step.ports.end(),
+                      index) == 0;
+  };
+  return loop.ports[index].kind == Port::Kind::counter && index != loop.fold.values &&
+         std::ranges::all_of(loop.steps, takes_run);
+}
+
 Mode mode_of(int index, const Tiling& tiling) {
   const Port& port = tiling.loop.ports[index];
   const bool is_folded = index == tiling.loop.fold.values;
@@ -57,6 +67,7 @@ Mode mode_of(int index, const Tiling& tiling) {
     dense_stride *= tiling.loop.extents[slot];
   }
   if (is_dense && !port.is_generated()) return Mode::direct;
+  if (is_dense && can_be_run(index, tiling.loop)) return Mode::counted;
   return is_constant && !is_folded ? Mode::splat : Mode::copied;
 }
 

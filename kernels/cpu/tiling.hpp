@@ -18,6 +18,7 @@ struct Feed {
     copied,  ///< It goes through a buffer. A pattern that repeats from tile to tile is copied once.
     temporary,  ///< It lives in a buffer of one strip.
     collected,  ///< The steps fill a buffer with it, which is then folded.
+    counted,    ///< It is consecutive integers, which a `run_address` stands for.
     folded,     ///< It belongs to the fold, which takes any strides.
   };
 

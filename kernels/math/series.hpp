@@ -214,4 +214,50 @@ WEFT_INLINE V log_erfc_series(V x) {
   }
 }
 
+/// sqrt(2) erfinv(c) = c P(sqrt(d) - 4.5), for d = -log(1 - c^2) from 8 to 22, or 44.
+template <float_lanes V>
+WEFT_INLINE V normal_tail_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-23.8.
+    return horner(x, 0x1.893e02p+2F, 0x1.6dbe9ap+0F, 0x1.f3aad4p-12F, -0x1.78881ap-11F,
+                  -0x1.436b0cp-12F, -0x1.d24e14p-11F, -0x1.314fb4p-11F, -0x1.70a71ep-13F);
+  } else {
+    // Relative error 2^-53.5.
+    return horner(x, 0x1.893e0275fbe8fp+2, 0x1.6dbe4b5894609p+0, 0x1.e5915d9e37947p-12,
+                  -0x1.3f01a2ceebec6p-11, 0x1.b6c45142db65p-13, -0x1.e6a0d0a82d7a9p-15,
+                  0x1.073e1b8202fafp-16, -0x1.55b69b1fb137bp-18, 0x1.374f3f283f36dp-19,
+                  -0x1.593505129f085p-20, 0x1.729072db680ebp-21, -0x1.5301e7852945p-22,
+                  0x1.e1664955f0c66p-24, -0x1.a9da74328eeabp-26, -0x1.904ff3e7db8fcp-30,
+                  0x1.3326b528661f7p-28, -0x1.400c6b5da0df5p-29, 0x1.700489e5a99d4p-31,
+                  -0x1.fc9569e42781bp-35, -0x1.a0a2c0457839ap-35, 0x1.e8f388d73ebc7p-36,
+                  -0x1.0cde346b448c7p-37, 0x1.481a22cc18f1dp-41, 0x1.17d679a2e1131p-41,
+                  -0x1.06e3f1f33db03p-42, 0x1.32ec4e1f8e6cp-45, 0x1.7a6926cdd6501p-48,
+                  -0x1.62eda3796359dp-49, 0x1.1cccd2450a903p-52);
+  }
+}
+
+/// sqrt(2) erfinv(c) = c P(x), for x = sqrt(1 - c^2) from e^-4 to 1. This P is a ratio.
+template <float_lanes V>
+WEFT_INLINE V normal_ratio(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-24.1.
+    return horner(x, 0x1.4c9408p+2F, 0x1.79b296p+10F, 0x1.11101ep+16F, 0x1.7d5edap+19F,
+                  0x1.0c26fcp+21F, 0x1.111c02p+20F, 0x1.eb63dap+13F) /
+           horner(x, 0x1p+0F, 0x1.680f68p+8F, 0x1.3cabb6p+14F, 0x1.19e74ep+18F, 0x1.22cdc6p+20F,
+                  0x1.5a23bap+20F, 0x1.99ef64p+18F);
+  } else {
+    // Relative error 2^-53.7.
+    return horner(x, 0x1.6dbba1a122dabp+2, 0x1.122566dd9c1bfp+13, 0x1.60a378194dbefp+21,
+                  0x1.44013555ada15p+28, 0x1.046c28dc08a83p+34, 0x1.94e07bbe45c8ap+38,
+                  0x1.40259b374785ap+42, 0x1.065752b70cb4ep+45, 0x1.b9dcb611124d3p+46,
+                  0x1.6fd8f6b294d22p+47, 0x1.1670da1cb0cffp+47, 0x1.4623631d5c318p+45,
+                  0x1.a2ff1a7277ccep+41, 0x1.0c0d0e2d116f1p+33) /
+           horner(x, 0x1p+0, 0x1.bea4ed0c660c7p+10, 0x1.40367584bfdb3p+19, 0x1.449002bff7d08p+26,
+                  0x1.1ffe5c2762045p+32, 0x1.f25d3db6d6987p+36, 0x1.bdbea8c37767cp+40,
+                  0x1.a87ec059739a1p+43, 0x1.b26cb56b7e4bbp+45, 0x1.d9ae9930da17bp+46,
+                  0x1.0b1b90e4cf0e7p+47, 0x1.2356b3f97dabfp+46, 0x1.056301e27610ep+44,
+                  0x1.04ec2661ab4eep+40);
+  }
+}
+
 }  // namespace weft::detail::math

@@ -34,6 +34,8 @@ struct Op {
   static constexpr bool counts_lanes = false;
   /// Whether it handles one lane at a time.
   static constexpr bool is_scalar = false;
+  /// Whether its chain of dependent instructions is so long that it gains from twice the lanes.
+  static constexpr bool is_deep = false;
 };
 
 /// The base of a function that is defined on floats.

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from minimax import Function, Real, fit, largest_error, sample
+from minimax import Function, Real, Sample, fit, fit_ratio, largest_error, sample, times
 from mpmath import mp
 
 mp.prec = 256
@@ -70,6 +70,12 @@ def exp_excess(r: Real) -> Real:
 def exp2_excess(r: Real) -> Real:
     """Return (2^r - 1) / r."""
     return (2**r - 1) / r
+
+
+def quantile_ratio(depth: Real) -> Real:
+    """Return sqrt(2) erfinv(c) / c, where depth = -log(1 - c^2)."""
+    c = mp.sqrt(-mp.expm1(-depth))
+    return mp.sqrt(2) * mp.erfinv(c) / c
 
 
 # The reductions round their quotients, so a reduced argument can overshoot a little.
@@ -190,6 +196,14 @@ SERIES = [
         lambda form: (mp.zero, mp.mpf(3 if form == FLOAT else 5)),
         {FLOAT: 7, DOUBLE: 18},
     ),
+    Series(
+        "normal_tail_series",
+        "sqrt(2) erfinv(c) = c P(sqrt(d) - 4.5), for d = -log(1 - c^2) from 8 to 22, or 44.",
+        lambda x: quantile_ratio((x + 4.5) ** 2),
+        lambda x: 1 / (mp.sqrt(2) * (x + 4.3)),
+        lambda form: (mp.sqrt(8) - 4.5, mp.sqrt(22 if form == FLOAT else 44) - 4.5),
+        {FLOAT: 8, DOUBLE: 29},
+    ),
 ]
 
 
@@ -212,6 +226,24 @@ def series_function(series: Series) -> str:
     concept = "float_lanes" if FLOAT in series.terms else "double_lanes"
     signature = f"template <{concept} V>\nWEFT_INLINE V {series.name}(V x)"
     return f"/// {series.meaning}\n{signature} {{\n{body}\n}}\n"
+
+
+def normal_ratio_function() -> str:
+    """Return the C++ function for all but the far tails of the normal quantile."""
+    # The error oscillates evenly in the logarithm of the argument, so the nodes are laid out there.
+    depths = sample(quantile_ratio, lambda _: mp.one, mp.zero, mp.mpf(8))
+    grid = [Sample(mp.exp(-point.x / 2), point.value, 1 / point.value) for point in depths]
+    bodies = []
+    for form, terms in ((FLOAT, 7), (DOUBLE, 14)):
+        above, below = ([round_to_bits(c, form.digits) for c in p] for p in fit_ratio(grid, terms))
+        bits = float(mp.log(largest_error(times(grid, below), above), 2))
+        calls = (f"horner(x, {', '.join(form.literal(c) for c in p)})" for p in (above, below))
+        bodies.append(f"// Relative error 2^{bits:.1f}.\nreturn {' / '.join(calls)};")
+    return (
+        "/// sqrt(2) erfinv(c) = c P(x), for x = sqrt(1 - c^2) from e^-4 to 1. This P is a ratio.\n"
+        "template <float_lanes V>\nWEFT_INLINE V normal_ratio(V x) {\n"
+        f"if constexpr (is_single<V>) {{\n{bodies[0]}\n}} else {{\n{bodies[1]}\n}}\n}}\n"
+    )
 
 
 def pieces(x: Real, widths: list[int]) -> list[Real]:
@@ -295,7 +327,7 @@ def main() -> None:
         "series.hpp",
         "Minimax polynomials. Each function is the P of the identity above it.",
         ["weft/kernels/math/format.hpp", "weft/kernels/math/polynomial.hpp"],
-        [series_function(series) for series in SERIES],
+        [*(series_function(series) for series in SERIES), normal_ratio_function()],
     )
 
 

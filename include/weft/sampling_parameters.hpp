@@ -1,0 +1,151 @@
+// The parameters of samplers as nodes. Scalars are checked at once, and data when it is evaluated.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <limits>
+
+#include <boost/hana/basic_tuple.hpp>
+#include <boost/hana/unpack.hpp>
+
+#include <weft/apply.hpp>
+#include <weft/engine/bad_parameter.hpp>
+#include <weft/kernels/ops/arithmetic.hpp>
+#include <weft/kernels/random/rules.hpp>
+
+namespace weft::detail {
+
+/// A bound of `randint`. 2^64, which no element type holds, is `0x1p64` or a 128-bit integer.
+template <class B>
+concept integer_bound =
+    scalar<B> || std::same_as<B, WideInteger> || std::same_as<B, WideUnsigned> ||
+    (expression<B> && std::integral<typename B::value_type>);
+
+/// Refuses a parameter that does not broadcast to the shape of the draws.
+template <class P, any_shape S>
+void check_parameter_shape(const P& parameter, const S& shape, const char* operation) {
+  if constexpr (expression<P>) {
+    static_assert(broadcasts_to<typename P::shape_type, S>,
+                  "weft: cannot broadcast the parameter to the shape of the draws");
+    check_broadcast_to(parameter.shape().extents(), shape.extents(), operation);
+  }
+}
+
+/// A parameter as a node of `T` that is cheap to use several times.
+template <element T, value P>
+auto parameter_as(const P& parameter) {
+  if constexpr (scalar<P>) {
+    return Scalar<T>{static_cast<T>(parameter)};
+  } else {
+    return operand_as<T>(reusable(parameter), "");
+  }
+}
+
+/// The element of `node` that is broadcast to `place`.
+template <tree_node N>
+auto element_at(const N& node, const Place& place) {
+  typename N::value_type result{};
+  evaluate_element(stage_term<typename N::value_type>(node), place, &result);
+  return result;
+}
+
+template <element T>
+T element_at(const Scalar<T>& node, const Place& /*place*/) {
+  return node.value;
+}
+
+/// Calls `fail(place, values...)` for the first elements that break `Rule`.
+template <class Rule, class Fail, tree_node... Nodes>
+struct ParameterReport {
+  Map<bool, Rule, Nodes...> is_bad;
+  Fail fail;
+
+  void operator()() const {
+    const auto place = first_set(stage_term<bool>(is_bad));
+    if (!place) return;
+    hana::unpack(is_bad.children,
+                 [&](const Nodes&... nodes) { fail(*place, element_at(nodes, *place)...); });
+  }
+};
+
+/// `first`, on condition that it and `others` keep `Rule`. If they do not, `fail` throws.
+template <class Rule, class Fail, tree_node First, tree_node... Others>
+auto checked_by(Fail fail, const First& first, const Others&... others) {
+  using T = typename First::value_type;
+  if constexpr ((std::same_as<First, Scalar<T>> && ... && std::same_as<Others, Scalar<T>>)) {
+    if (any_lane(Rule{}(Pack<T, 1>(first.value), Pack<T, 1>(others.value)...)))
+      fail(Place{}, first.value, others.value...);
+    return first;
+  } else {
+    using Check = Map<T, CheckParameters<Rule>, Scalar<bool>, First, Others...>;
+    using Report = ParameterReport<Rule, Fail, First, Others...>;
+    return Checked(Check({}, Scalar<bool>{true}, first, others...),
+                   Report{Map<bool, Rule, First, Others...>({}, first, others...), fail});
+  }
+}
+
+/// Refuses a scalar end of an interval at once, also where the other end is data.
+template <std::floating_point T, value Low, value High>
+void check_scalar_end(const Low& low, const High& high) {
+  if constexpr (scalar<Low> && !scalar<High>) {
+    if (!std::isfinite(static_cast<T>(low))) throw_infinite_end("low", static_cast<T>(low));
+  } else if constexpr (scalar<High> && !scalar<Low>) {
+    if (!std::isfinite(static_cast<T>(high))) throw_infinite_end("high", static_cast<T>(high));
+  }
+}
+
+/// The values that a bound of `randint<T>` may have: those of `T`, plus `Excess`.
+template <integer T, int Excess>
+struct BoundRange {
+  static constexpr IntegerBound bound{Excess == 0 ? "low" : "high", element_type_of<T>};
+  static constexpr WideInteger least = WideInteger{std::numeric_limits<T>::min()} + Excess;
+  static constexpr WideInteger most = WideInteger{std::numeric_limits<T>::max()} + Excess;
+
+  template <class... Limits>
+  [[noreturn]] void operator()(const Place& place, WideInteger value, Limits...) const {
+    throw_bound_outside(place, bound, value, least, most);
+  }
+};
+
+/// A scalar bound as an integer.
+template <integer_bound B>
+WideInteger wide_bound(IntegerBound bound, B value) {
+  if constexpr (std::floating_point<B>) {
+    return whole_bound(bound, value);
+  } else if constexpr (std::same_as<B, WideUnsigned>) {
+    // A larger one would wrap, perhaps into the range.
+    return value >> 65U == 0 ? static_cast<WideInteger>(value)
+                             : whole_bound(bound, static_cast<double>(value));
+  } else {
+    return value;
+  }
+}
+
+/// The nearest value that `T` has.
+template <integer T>
+constexpr Scalar<T> clamped_to(WideInteger value) {
+  using Limits = std::numeric_limits<T>;
+  return {static_cast<T>(std::clamp<WideInteger>(value, Limits::min(), Limits::max()))};
+}
+
+/// `bound - Excess`, checked to be a value of `T`, as a node of 64-bit integers.
+template <integer T, int Excess, integer_bound B>
+auto inclusive_bound(const B& bound) {
+  using Range = BoundRange<T, Excess>;
+  using Lane = resized_t<T, 8>;
+  if constexpr (expression<B>) {
+    using Own = resized_t<typename B::value_type, 8>;
+    const auto checked =
+        checked_by<WithinRule>(Range{}, parameter_as<Own>(bound), clamped_to<Own>(Range::least),
+                               clamped_to<Own>(Range::most));
+    return node_of(combine_operands<Lane>(Subtract{}, operand_as<Lane>(wrap_node(checked), ""),
+                                          Scalar<Lane>{Excess}));
+  } else {
+    const WideInteger value = wide_bound(Range::bound, bound);
+    if (value < Range::least || value > Range::most) Range{}(Place{}, value);
+    return Scalar<Lane>{static_cast<Lane>(value - Excess)};
+  }
+}
+
+}  // namespace weft::detail
