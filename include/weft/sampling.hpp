@@ -9,9 +9,9 @@
 
 #include <weft/engine/random_node.hpp>
 #include <weft/generator.hpp>
+#include <weft/kernels/ops/arithmetic.hpp>
 #include <weft/kernels/random/continuous.hpp>
 #include <weft/kernels/random/discrete.hpp>
-#include <weft/operators.hpp>
 #include <weft/sampling_parameters.hpp>
 
 namespace weft {
@@ -115,10 +115,12 @@ template <detail::real_element T = float, detail::value Mean, detail::value Stdd
 auto normal(Generator& generator, const Mean& mean, const Stddev& stddev, const S& shape) {
   detail::check_parameter_shape(mean, shape, "normal");
   detail::check_parameter_shape(stddev, shape, "normal");
-  const auto centre = detail::wrap_node(detail::parameter_as<T>(mean));
-  const auto spread = detail::wrap_node(detail::checked_by<detail::StddevRule>(
-      detail::throw_bad_stddev, detail::parameter_as<T>(stddev)));
-  return centre + spread * weft::normal<T>(generator, shape);
+  const auto centre = detail::parameter_as<T>(mean);
+  const auto spread = detail::checked_by<detail::StddevRule>(detail::throw_bad_stddev,
+                                                             detail::parameter_as<T>(stddev));
+  const auto deviation = detail::combine_operands<T>(
+      detail::Multiply{}, spread, detail::node_of(weft::normal<T>(generator, shape)));
+  return detail::combine_operands<T>(detail::Add{}, centre, detail::node_of(deviation));
 }
 
 /// Exponential values with mean 1, always positive and finite.

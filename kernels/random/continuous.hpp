@@ -52,7 +52,7 @@ WEFT_INLINE auto minus_log_fraction(W high, Low... low) {
 }
 
 /// The leading 24 or 53 bits, as a fraction in [0, 1).
-struct UnitUniform : Op<Domain::values> {
+struct UnitUniform : SamplingOp {
   static constexpr const char* name = "uniform";
 
   template <word_lanes W>

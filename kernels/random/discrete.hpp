@@ -71,20 +71,31 @@ struct BelowProbability : SamplingOp {
 /// arithmetic wraps, so it serves signed bounds too. `word` is plane 0.
 struct UniformInteger : SamplingOp {
   static constexpr const char* name = "randint";
+  static constexpr bool is_deep = true;
 
   template <int N, integer_lanes Bound>
   WEFT_INLINE Bound operator()(Draws<N> draws, Words<N> word, Bound first, Bound last) const {
     using V = Pack<std::uint64_t, N>;
     const V span = bits_as<std::uint64_t>(last - first);
+    // The planes that are left out would carry in something between 0 and `span`.
     V offset = multiply_digit(word, span, V(0));
-    if (any_lane(offset != multiply_digit(word, span, span))) {
-      const V carry = multiply_digit(draws.further_words(2), span, V(0));
-      offset = multiply_digit(word, span, multiply_digit(draws.further_words(1), span, carry));
-    }
+    if (any_lane(offset != multiply_digit(word, span, span)))
+      offset = on_more_planes(draws, word, span);
     return first + bits_as<lane_t<Bound>>(offset);
   }
 
  private:
+  template <int N, double_word_lanes V>
+  static WEFT_OUT_OF_LINE V on_more_planes(Draws<N> draws, Words<N> word, V span) {
+    const Words<N> second = draws.further_words(1);
+    const auto offset_for = [&](V carry) {
+      return multiply_digit(word, span, multiply_digit(second, span, carry));
+    };
+    const V least = offset_for(V(0));
+    if (all_lanes(least == offset_for(span))) return least;
+    return offset_for(multiply_digit(draws.further_words(2), span, V(0)));
+  }
+
   /// One step of a long multiplication: `(digit (span + 1) + carry) / 2^32`, for `carry <= span`.
   template <word_lanes W, double_word_lanes V>
   static WEFT_INLINE V multiply_digit(W digit, V span, V carry) {

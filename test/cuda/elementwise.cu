@@ -78,10 +78,19 @@ void check_trees(bool on_gpu) {
   memory.check((transpose(pixels) / 255.F - row) * x + 0.5);
   memory.check(where(x > row && counts != 3, maximum(x, row), sqrt(abs(x)))(range({}, {}, -2)));
   memory.check(((counts / 7) << (counts & 3)) + cast<std::int8_t>(x * 3) + arange<int>(53));
+  Generator gen(1);
+  memory.check(transpose(x * bernoulli(gen, 0.9, x.shape()) + uniform(gen, -1, 2, row.shape())));
+  memory.check(randint(gen, -5, 3'000'000'000, x.shape()) + uniform<double>(gen, x.shape()));
+  // The check of a tensor parameter is left out, since it is a stage that only the CPU has.
+  memory.check(detail::sample_discrete<bool, detail::BelowProbability>(
+      gen, x.shape(), detail::node_of(abs(x) / 100)));
   // A CPU without FMA rounds these differently from a GPU.
   if (!on_gpu || detail::has_fma) {
     memory.check(
         let(gelu(x / 20 + row), [&](auto v) { return v * v + sin(column) * exp(row / 9); }));
+    const auto draws = shape(20'000);
+    memory.check(normal(gen, 1, 2, draws) * exponential(gen, draws) + gumbel(gen, draws));
+    memory.check(normal<double>(gen, draws) + gumbel<double>(gen, draws));
   }
 }
 
