@@ -102,6 +102,7 @@ class GraphBuilder {
     const StageType& type = *term.stage;
     if (element_count(window.extents) == 0) return empty_reduction(term);
     Stage stage{type.kernel, term.type, window.extents, {}, {}, false, type.fold, type.reduced};
+    if (type.maps_lines) stage.line = std::exchange(stage.extents.back(), 1);
     List<Term, 16> terms(static_cast<std::size_t>(type.terms), boost::container::default_init);
     if (type.kernel != nullptr)
       stage.constants.resize(static_cast<std::size_t>(type.kernel->constants));
@@ -224,6 +225,7 @@ PerAxis Stage::result_extents() const {
   for (std::size_t slot = 0; slot != max_rank; ++slot) {
     if (has_slot(reduced, slot)) result[slot] = 1;
   }
+  if (line != 0) result.back() = line;
   return result;
 }
 

@@ -39,6 +39,7 @@ struct Stage {
   const FoldKernel* fold = nullptr;  ///< For a reduction of its one input, in place of `kernel`.
   unsigned reduced = 0;
   DataCheck check{};
+  index_t line = 0;  ///< For a line stage, the length of its result's last axis; `extents` has 1.
 
   /// Its extents, with 1 for those that it reduces.
   [[nodiscard]] PerAxis result_extents() const;

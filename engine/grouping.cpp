@@ -34,7 +34,7 @@ class Grouper {
     Group fused = search(true);
     if (is_worthwhile(fused)) return fused;
     // An elementwise loop by itself needs no blocks: threads share its tiles.
-    return loop_.folds() ? search(false) : Group{{{last_, {}}}, {}};
+    return loop_.folds() || loop_.maps_lines() ? search(false) : Group{{{last_, {}}}, {}};
   }
 
  private:

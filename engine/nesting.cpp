@@ -185,7 +185,7 @@ class NestBuilder {
 
 void build_nest(Nest& nest, const Group& group, Program& program, int most_threads) {
   Loop& last = program.passes[group.members.back().pass].loop;
-  if (group.members.size() > 1 || last.folds())
+  if (group.members.size() > 1 || last.folds() || last.maps_lines())
     return NestBuilder(nest, group, program).build(most_threads);
   const int threads = threads_for(last.work(), most_threads);
   const Tiling& tiling =

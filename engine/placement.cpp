@@ -142,7 +142,9 @@ class Placer {
   int add_step(Loop& loop, const Stage& stage, const Site& site, const Port& output) {
     Step step{stage.kernel, {}, stage.constants};
     for (const Edge& edge : stage.inputs) step.ports.push_back(input_port(loop, stage, site, edge));
-    const int result = loop.port_index(output);
+    Port written = output;
+    if (stage.line != 0) written.line = {stage.line, std::exchange(written.strides.back(), 0)};
+    const int result = loop.port_index(written);
     step.ports.push_back(result);
     loop.add_step(std::move(step));
     return result;

@@ -55,6 +55,8 @@ struct StageType {
   unsigned reduced = 0;
   /// For a check of data: throws the error for the first bad element, if there is one.
   void (*report)(const void* node) = nullptr;
+  /// Whether its kernel writes a whole line of the last axis for each index of the other axes.
+  bool maps_lines = false;
 };
 
 /// One statement: `source`, a stage, is broadcast to `destination` and written there.

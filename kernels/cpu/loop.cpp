@@ -67,7 +67,8 @@ index_t Loop::size() const {
 double Loop::work() const {
   int per_element = folds() ? 3 : 0;
   for (const Step& step : steps) per_element += step.kernel->work;
-  return static_cast<double>(size()) * per_element;
+  const index_t line = maps_lines() ? ports[steps.back().ports.front()].line.extent : 1;
+  return static_cast<double>(size() * line) * per_element;
 }
 
 const Kernel& copy_kernel(ElementType type) {

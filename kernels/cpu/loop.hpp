@@ -88,6 +88,10 @@ struct Loop {
   void add_step(Step step);
 
   [[nodiscard]] bool folds() const { return fold.kernel != nullptr; }
+  /// Whether its last step writes a whole line at each index.
+  [[nodiscard]] bool maps_lines() const {
+    return !steps.empty() && ports[steps.back().ports.back()].is_by_address();
+  }
   [[nodiscard]] index_t size() const;
 
   /// Roughly, the instructions that the whole loop takes, times their lanes.

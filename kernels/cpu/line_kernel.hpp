@@ -1,0 +1,68 @@
+// The loop of a line stage. Each of its indices stands for a whole line, so both of its ports hold
+// addresses.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstring>
+
+#include <weft/kernels/cpu/kernel.hpp>
+#include <weft/kernels/line.hpp>
+#include <weft/kernels/pack.hpp>
+
+namespace weft::detail {
+
+/// A function from a line and one integer to a line of consecutive results.
+template <class Operation>
+concept line_operation = requires(StridedLine<typename Operation::input_t> line, index_t parameter,
+                                  typename Operation::result_t* results) {
+  Operation::run(line, parameter, results);
+  { Operation::work } -> std::convertible_to<int>;
+};
+
+inline namespace WEFT_PACK_NAMESPACE {
+
+/// Its constants are the stride and the length of the input's lines, and the parameter.
+template <line_operation Operation>
+struct LineLoop {
+  using In = typename Operation::input_t;
+  using Out = typename Operation::result_t;
+
+  static constexpr Token constant{Token::Kind::constant, element_type_of<index_t>};
+  static constexpr std::array formula{
+      Token{Token::Kind::operation, element_type_of<Out>, 4, false, Operation::name},
+      Token{Token::Kind::input, element_type_of<In>}, constant, constant, constant};
+
+  static void run([[maybe_unused]] const Cursor* cursors,
+                  [[maybe_unused]] KernelArguments arguments, [[maybe_unused]] index_t begin,
+                  [[maybe_unused]] index_t count) {
+#ifndef __CUDA_ARCH__
+    const auto number = [&](int i) { return static_cast<index_t>(arguments.constants[i]); };
+    const auto address = [&](int port, index_t line) {
+      const Cursor& cursor = cursors[arguments.ports[port]];
+      index_t result = 0;
+      std::memcpy(&result, cursor.at(begin) + line * cursor.advance, sizeof result);
+      return result;
+    };
+    for (index_t line = 0; line != count; ++line) {
+      Operation::run({address(0, line), number(0), number(1)}, number(2),
+                     pointer_at<Out>(address(1, line)));
+    }
+#endif
+  }
+};
+
+/// The kernel that runs `Operation` on each line. Its work is that for one element of the input.
+template <line_operation Operation>
+inline constexpr Kernel line_kernel{.run = &LineLoop<Operation>::run,
+                                    .step = 8,
+                                    .lanes = register_bytes / int{sizeof(double)},
+                                    .work = Operation::work,
+                                    .inputs = 1,
+                                    .constants = 3,
+                                    .formula = LineLoop<Operation>::formula.data(),
+                                    .pack = pack_name,
+                                    .instructions = instruction_set};
+
+}  // namespace WEFT_PACK_NAMESPACE
+}  // namespace weft::detail
