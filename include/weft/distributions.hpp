@@ -1,0 +1,228 @@
+// Distributions. Like softmax they are compositions, which row fusion makes one kernel.
+#pragma once
+
+#include <utility>
+
+#include <weft/multinomial.hpp>
+#include <weft/rearrange.hpp>
+
+namespace weft {
+namespace detail {
+
+/// The one way in to what a distribution keeps to itself.
+struct Divergence;
+
+/// `p * x`, as `ExpectedTerm` defines it.
+template <expression P, expression X>
+auto expected_term(const P& p, const X& x) {
+  return apply_operation<ExpectedTerm>(p, x);
+}
+
+/// The sum of each row, in double.
+template <expression E>
+auto row_total(const E& e) {
+  return drop_slots<last_axis>(total_of<last_axis>(e));
+}
+
+/// A scalar or an expression as an expression that is cheap to use several times.
+template <value X>
+auto outcome(const X& x) {
+  return reusable(wrap_node(node_of(x)));
+}
+
+/// The parameter of a `Bernoulli`, checked.
+template <probs_or_logits P>
+auto checked_chance(const P& parameter) {
+  if constexpr (P::has_logits) {
+    return wrap_node(checked_by<LogitRule>(throw_bad_logit, parameter.node));
+  } else {
+    return wrap_node(checked_by<ProbabilityRule>(throw_bad_probability, parameter.node));
+  }
+}
+
+/// The `stddev` of a `Normal`, checked.
+template <tree_node Node>
+auto checked_scale(const Node& stddev) {
+  return wrap_node(checked_by<ScaleRule>(throw_stddev_not_positive, stddev));
+}
+
+}  // namespace detail
+
+/// A distribution over the indices of the last axis; the other axes are its batch. Evaluation
+/// throws `ValueError` for weights that `multinomial` would refuse, for a logit that is NaN or
+/// +inf, and for a row of only -inf.
+template <detail::probs_or_logits P>
+class Categorical {
+ public:
+  /// The floating type of its results.
+  using value_type = typename P::value_type;
+
+  /// From `probs(weights)` or `logits(z)`.
+  explicit Categorical(const P& parameter)
+      : rows_(detail::relative_weights(parameter, "Categorical")) {}
+
+  /// The probabilities, which sum to 1 along the last axis.
+  [[nodiscard]] auto probs() const { return detail::reusable(rows_.weights * narrow(1 / total())); }
+
+  /// Their logarithms, which are finite wherever the weight is positive.
+  [[nodiscard]] auto logits() const { return detail::reusable(rows_.logs - narrow(log(total()))); }
+
+  /// The log-probability of each of `x`, which broadcasts with the batch; -inf for what is not one
+  /// of the categories.
+  template <detail::value X>
+  [[nodiscard]] auto log_prob(const X& x) const {
+    const auto given = detail::outcome(x);
+    const auto index = detail::as_type<index_t>(given);
+    const index_t categories = rows_.weights.shape()[-1];
+    const auto is_category = index >= 0 && index < categories && index == given;
+    const auto table = logits();
+    const auto lines = detail::drop_slots<detail::last_axis>(detail::wrap_node(
+        detail::Lines<detail::last_slot, detail::node_t<decltype(table)>>(detail::node_of(table))));
+    const auto found = detail::gather_lines<value_type>(
+        detail::node_of(lines), detail::node_of(where(is_category, index, 0)),
+        {"log_prob", table.rank - 1, categories});
+    return where(is_category, found, -detail::plus_infinity);
+  }
+
+  /// The entropy of each row, in nats.
+  [[nodiscard]] auto entropy() const {
+    return narrow(0 - detail::row_total(detail::expected_term(probs(), logits())));
+  }
+
+  /// One category from each row, as `index_t`. It takes one stream of `gen`.
+  [[nodiscard]] auto sample(Generator& gen) const {
+    return detail::drop_slots<detail::last_axis>(
+        detail::draw_independently(gen, rows_.weights, dim<1>));
+  }
+
+ private:
+  friend detail::Divergence;
+
+  template <expression E>
+  static auto narrow(const E& e) {
+    return detail::as_type<value_type>(e);
+  }
+
+  [[nodiscard]] auto total() const { return detail::total_of<detail::last_axis>(rows_.weights); }
+
+  /// By how much all the `logits()` of a row are too large, since their normaliser was rounded.
+  [[nodiscard]] auto excess() const {
+    return detail::drop_slots<detail::last_axis>(log(total()) - narrow(log(total())));
+  }
+
+  decltype(detail::relative_weights(std::declval<P>(), "")) rows_;
+};
+
+/// A distribution over 0 and 1 for each element of its parameter. A probability outside [0, 1] or
+/// a NaN is a `ValueError`; a logit may be infinite.
+template <detail::probs_or_logits P>
+class Bernoulli {
+ public:
+  /// The floating type of its results.
+  using value_type = typename P::value_type;
+
+  /// From `probs(p)` or `logits(z)`, of an expression or a scalar.
+  explicit Bernoulli(const P& parameter) : x_(detail::checked_chance(parameter)) {}
+
+  /// The log-probability of each of `x`, which broadcasts with the batch; -inf unless it is 0 or 1.
+  template <detail::value X>
+  [[nodiscard]] auto log_prob(const X& x) const {
+    const auto given = detail::outcome(x);
+    return where(given == 1, log_chance<true>(),
+                 where(given == 0, log_chance<false>(), -detail::plus_infinity));
+  }
+
+  /// The entropy, in nats.
+  [[nodiscard]] auto entropy() const {
+    return 0 - (detail::expected_term(chance<true>(), log_chance<true>()) +
+                detail::expected_term(chance<false>(), log_chance<false>()));
+  }
+
+  /// One `bool` for each element of the batch. It takes one stream of `gen`.
+  [[nodiscard]] auto sample(Generator& gen) const {
+    if constexpr (P::has_logits) {
+      // In float, the chance of 0 would vanish at a logit of 17.
+      return bernoulli(gen, sigmoid(detail::as_type<double>(x_)));
+    } else {
+      return bernoulli(gen, x_);
+    }
+  }
+
+ private:
+  friend detail::Divergence;
+
+  template <bool Outcome>
+  [[nodiscard]] auto chance() const {
+    if constexpr (P::has_logits) {
+      return sigmoid(x_ * (Outcome ? 1 : -1));
+    } else if constexpr (Outcome) {
+      return x_;
+    } else {
+      return 1 - x_;
+    }
+  }
+
+  template <bool Outcome>
+  [[nodiscard]] auto log_chance() const {
+    if constexpr (P::has_logits) {
+      return 0 - softplus(x_ * (Outcome ? -1 : 1));
+    } else if constexpr (Outcome) {
+      return log(x_);
+    } else {
+      return log1p(0 - x_);
+    }
+  }
+
+  decltype(detail::checked_chance(std::declval<P>())) x_;
+};
+
+/// A normal distribution for each element of its broadcast parameters, either of which may be a
+/// scalar. A `stddev` that is not positive is a `ValueError`.
+template <std::floating_point T, detail::tree_node Mean, detail::tree_node Stddev>
+class Normal {
+ public:
+  /// The floating type of its results.
+  using value_type = T;
+
+  /// Throws `ShapeError` if the two do not broadcast.
+  template <detail::value M, detail::value S>
+  Normal(const M& mean, const S& stddev)
+      : mean_(detail::parameter_as<T>(mean)),
+        stddev_(detail::checked_scale(detail::parameter_as<T>(stddev))),
+        shape_(detail::broadcast_shapes("Normal", mean_.shape, stddev_.shape())) {}
+
+  /// The logarithm of the density at each of `x`, which broadcasts with the batch.
+  template <detail::value X>
+  [[nodiscard]] auto log_prob(const X& x) const {
+    return -0.5 * square((x - mean()) / stddev_) - (log(stddev_) + log_root_two_pi);
+  }
+
+  /// The differential entropy, in nats.
+  [[nodiscard]] auto entropy() const {
+    return broadcast_to(log(stddev_) + (0.5 + log_root_two_pi), shape_);
+  }
+
+  /// One value for each element of the batch. It takes one stream of `gen`.
+  [[nodiscard]] auto sample(Generator& gen) const {
+    return normal<T>(gen, mean(), stddev_, shape_);
+  }
+
+ private:
+  friend detail::Divergence;
+  static_assert(detail::broadcasts_with<detail::shape_of_t<Mean>, detail::shape_of_t<Stddev>>,
+                "weft: cannot broadcast these shapes");
+
+  static constexpr double log_root_two_pi = 0.91893853320467274178;
+
+  [[nodiscard]] auto mean() const { return detail::wrap_node(mean_); }
+
+  Mean mean_;
+  decltype(detail::checked_scale(std::declval<Stddev>())) stddev_;
+  detail::broadcast_t<detail::shape_of_t<Mean>, detail::shape_of_t<Stddev>> shape_;
+};
+
+template <detail::value M, detail::value S, class T = detail::floating_t<detail::promoted_t<M, S>>>
+Normal(const M& mean, const S& stddev) -> Normal<T, decltype(detail::parameter_as<T>(mean)),
+                                                 decltype(detail::parameter_as<T>(stddev))>;
+
+}  // namespace weft

@@ -1,0 +1,129 @@
+// The Kullback-Leibler divergence and the cross entropy between two distributions of one family.
+#pragma once
+
+#include <type_traits>
+
+#include <weft/distributions.hpp>
+
+namespace weft {
+namespace detail {
+
+/// What is taken of two distributions. The first is the second less the entropy.
+enum class Measure : std::uint8_t { kl, cross_entropy };
+
+/// A term of the measure, from an outcome's probability and its logarithm under each side.
+template <Measure M, expression P, expression LogP, expression LogQ>
+auto divergence_term(const P& p, const LogP& log_p, const LogQ& log_q) {
+  if constexpr (M == Measure::kl) {
+    return expected_term(p, log_p - log_q);
+  } else {
+    return expected_term(p, reusable(where(isinf(log_p), log_p, 0)) - log_q);
+  }
+}
+
+/// Whether the last static extents of two shapes may be equal.
+template <any_shape A, any_shape B>
+constexpr bool may_have_same_categories() {
+  const index_t a = A::static_extents.back();
+  const index_t b = B::static_extents.back();
+  return a == b || a == dyn || b == dyn;
+}
+
+struct Divergence {
+  template <Measure M, probs_or_logits P, probs_or_logits Q>
+  static auto between(const Categorical<P>& p, const Categorical<Q>& q) {
+    const auto log_p = p.logits();
+    const auto log_q = q.logits();
+    check_same_categories(log_p.shape().extents(), log_q.shape().extents(), name<M>);
+    broadcast_shapes(name<M>, log_p.shape(), log_q.shape());
+    using T = std::common_type_t<typename P::value_type, typename Q::value_type>;
+    const auto total = row_total(divergence_term<M>(p.probs(), log_p, log_q));
+    if constexpr (M == Measure::kl) {
+      return as_type<T>(relu(total + (q.excess() - p.excess())));
+    } else {
+      return as_type<T>(total);
+    }
+  }
+
+  template <Measure M, probs_or_logits P, probs_or_logits Q>
+  static auto between(const Bernoulli<P>& p, const Bernoulli<Q>& q) {
+    broadcast_shapes(name<M>, p.x_.shape(), q.x_.shape());
+    return relu(bernoulli_term<M, true>(p, q) + bernoulli_term<M, false>(p, q));
+  }
+
+  template <Measure M, class... P, class... Q>
+  static auto between(const Normal<P...>& p, const Normal<Q...>& q) {
+    broadcast_shapes(name<M>, p.shape_, q.shape_);
+    const auto spread = square(p.stddev_ / q.stddev_) + square((p.mean() - q.mean()) / q.stddev_);
+    if constexpr (M == Measure::kl) {
+      return relu(0.5 * (spread - 1) -
+                  apply_operation<LogRatio>(p.stddev_, q.stddev_, log(q.stddev_)));
+    } else {
+      return 0.5 * spread + (log(q.stddev_) + q.log_root_two_pi);
+    }
+  }
+
+ private:
+  template <Measure M>
+  static constexpr const char* name = M == Measure::kl ? "kl_divergence" : "cross_entropy";
+
+  template <Measure M, bool Outcome, probs_or_logits P, probs_or_logits Q>
+  static auto bernoulli_term(const Bernoulli<P>& p, const Bernoulli<Q>& q) {
+    return divergence_term<M>(p.template chance<Outcome>(), p.template log_chance<Outcome>(),
+                              q.template log_chance<Outcome>());
+  }
+};
+
+template <class P, class Q>
+inline constexpr bool is_one_family = false;
+template <probs_or_logits P, probs_or_logits Q>
+inline constexpr bool is_one_family<Categorical<P>, Categorical<Q>> = true;
+template <probs_or_logits P, probs_or_logits Q>
+inline constexpr bool is_one_family<Bernoulli<P>, Bernoulli<Q>> = true;
+template <class... P, class... Q>
+inline constexpr bool is_one_family<Normal<P...>, Normal<Q...>> = true;
+
+template <class P, class Q>
+inline constexpr bool categories_agree = true;
+template <probs_or_logits P, probs_or_logits Q>
+inline constexpr bool categories_agree<Categorical<P>, Categorical<Q>> =
+    may_have_same_categories<typename P::shape_type, typename Q::shape_type>();
+
+/// A `Categorical`, a `Bernoulli` or a `Normal`.
+template <class D>
+concept distribution = is_one_family<D, D>;
+
+/// The measure, or else the one compile error.
+template <Measure M, distribution P, distribution Q>
+auto measure(const P& p, const Q& q) {
+  constexpr bool batches_agree = broadcastable<decltype(p.entropy()), decltype(q.entropy())>;
+  if constexpr (!is_one_family<P, Q>) {
+    static_assert(never<P>, "weft: the two distributions must be of one family");
+    return p.entropy();
+  } else if constexpr (!categories_agree<P, Q>) {
+    static_assert(never<P>, "weft: the numbers of categories differ");
+    return p.entropy();
+  } else if constexpr (!batches_agree) {
+    static_assert(never<P>, "weft: cannot broadcast the batches of these distributions");
+    return p.entropy();
+  } else {
+    return Divergence::between<M>(p, q);
+  }
+}
+
+}  // namespace detail
+
+/// The divergence of `q` from `p`, in nats: lazy, never negative, and +inf where `q` rules out what
+/// `p` does not. Batches broadcast; unequal numbers of categories are a `ShapeError`.
+template <detail::distribution P, detail::distribution Q>
+auto kl_divergence(const P& p, const Q& q) {
+  return detail::measure<detail::Measure::kl>(p, q);
+}
+
+/// The expectation under `p` of `-q.log_prob`, which is `p.entropy() + kl_divergence(p, q)`.
+template <detail::distribution P, detail::distribution Q>
+auto cross_entropy(const P& p, const Q& q) {
+  return detail::measure<detail::Measure::cross_entropy>(p, q);
+}
+
+}  // namespace weft

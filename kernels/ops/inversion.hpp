@@ -1,0 +1,124 @@
+// Drawing a category by inverting the running sums of its row's weights.
+#pragma once
+
+#include <concepts>
+
+#include <weft/kernels/line.hpp>
+#include <weft/kernels/ops/cast.hpp>
+
+namespace weft::detail {
+
+/// The categories for each running sum. Sums of long blocks are taken with vectors, but leave a
+/// block to scan for each draw, so they are for few draws.
+constexpr index_t inversion_block(index_t categories, index_t draws) {
+  constexpr index_t long_block = 256;
+  return draws <= categories / (long_block / 2) ? long_block : 1;
+}
+
+inline namespace WEFT_PACK_NAMESPACE {
+
+/// The running sum at the end of each block of a line, in double. Indices alone fix the order of
+/// the additions, so neither the layout nor the width of a register changes a bit.
+template <std::floating_point T>
+struct RunningSums {
+  using input_t = T;
+  using result_t = double;
+  static constexpr const char* name = "running_sums";
+  static constexpr int work = 4;
+
+  static constexpr index_t result_length(index_t size, index_t block) {
+    return ceil_div(size, block);
+  }
+
+  static void run(StridedLine<T> line, index_t block, double* sums) {
+    double sum = 0;
+    if (block == 1) {
+      for (index_t i = 0; i != line.size; ++i) sums[i] = sum += static_cast<double>(line[i]);
+      return;
+    }
+    for (index_t first = 0; first < line.size; first += block)
+      *sums++ = sum +=
+          block_sum(line, first, line.size - first < block ? line.size : first + block);
+  }
+
+ private:
+  static constexpr int ways = 16;
+
+  /// Element `i` goes to partial sum `i % ways`, and those are added in pairs.
+  static double block_sum(StridedLine<T> line, index_t first, index_t last) {
+    Pack<double, ways> whole(0);
+    for (; line.is_dense() && first + ways <= last; first += ways)
+      whole = whole + convert<double>(Pack<T, ways>::load(&line[first]));
+    auto partial = spill(whole);
+    for (; first != last; ++first) partial.lane[first % ways] += static_cast<double>(line[first]);
+    for (int half = ways / 2; half != 0; half /= 2) {
+      for (int i = 0; i != half; ++i) partial.lane[i] += partial.lane[i + half];
+    }
+    return partial.lane[0];
+  }
+};
+
+}  // namespace WEFT_PACK_NAMESPACE
+
+/// The first category whose running sum exceeds `uniform` times the total. A zero weight does not
+/// raise the sum, so it is never that one. Whatever the data, the result is a category.
+template <std::floating_point T>
+struct FindCategory : Op<Domain::values, Cost::high> {
+  static constexpr const char* name = "find_category";
+  static constexpr bool counts_lanes = true;
+
+  /// `sums` and `weights` are the addresses of lines; the stride is that of the weights.
+  template <integer_lanes V, float_lanes U>
+  WEFT_INLINE V operator()(int count, V stride, V categories, V block, V sums, V weights,
+                           U uniform) const {
+    const index_t size = spill(categories).lane[0];
+    const index_t length = spill(block).lane[0];
+    const auto sum_lines = spill(sums);
+    auto targets = spill(uniform);
+    auto found = find_blocks(count, sum_lines, (size + length - 1) / length, targets);
+    if (length == 1) return V::load(found.lane);
+
+    const auto weight_lines = spill(weights);
+    for (int i = 0; i < count; ++i) {
+      const index_t index = found.lane[i];
+      const double before = index == 0 ? 0 : pointer_at<double>(sum_lines.lane[i])[index - 1];
+      found.lane[i] = scan({weight_lines.lane[i], spill(stride).lane[0], size}, index * length,
+                           length, targets.lane[i] - before);
+    }
+    return V::load(found.lane);
+  }
+
+ private:
+  /// Scales the targets by their totals and bisects for all of them in step, without a branch, so
+  /// that their loads overlap.
+  template <int N>
+  static WEFT_INLINE LaneArray<index_t, N> find_blocks(int count, const LaneArray<index_t, N>& sums,
+                                                       index_t blocks,
+                                                       LaneArray<double, N>& targets) {
+    LaneArray<index_t, N> found{};
+    for (int i = 0; i < count; ++i) targets.lane[i] *= pointer_at<double>(sums.lane[i])[blocks - 1];
+    for (index_t span = blocks; span > 1; span -= span / 2) {
+      for (int i = 0; i < count; ++i) {
+        const double middle = pointer_at<double>(sums.lane[i])[found.lane[i] + span / 2 - 1];
+        found.lane[i] += span / 2 * static_cast<index_t>(middle <= targets.lane[i]);
+      }
+    }
+    return found;
+  }
+
+  /// These sums round otherwise than the block's did. If they fall short, its last positive weight
+  /// takes the draw.
+  static WEFT_INLINE index_t scan(StridedLine<T> weights, index_t first, index_t length,
+                                  double target) {
+    index_t last = weights.size - first < length ? weights.size - 1 : first + length - 1;
+    double sum = 0;
+    for (index_t i = first; i <= last; ++i) {
+      sum += static_cast<double>(weights[i]);
+      if (sum > target) return i;
+    }
+    while (last != first && weights[last] == 0) --last;
+    return last;
+  }
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,86 @@
+// What distributions need beyond the public operations: their checks, and the steps at which zero
+// must be told from an underflow.
+#pragma once
+
+#include <concepts>
+#include <limits>
+
+#include <weft/kernels/math/log.hpp>
+#include <weft/kernels/ops/gather.hpp>
+#include <weft/kernels/ops/reducers.hpp>
+#include <weft/kernels/random/rules.hpp>
+
+namespace weft::detail {
+
+/// The most negative finite value of `T`.
+template <std::floating_point T>
+inline constexpr T lowest_finite = std::numeric_limits<T>::lowest();
+
+/// The smallest positive value of `T` that has full precision.
+template <std::floating_point T>
+inline constexpr T smallest_normal = std::numeric_limits<T>::min();
+
+/// A value, passed on if a condition holds.
+struct Require : CheckingOp {
+  static constexpr const char* name = "require";
+
+  template <mask_lanes Enabled, lanes V, mask_lanes M>
+  WEFT_INLINE V operator()(int count, Enabled enabled, V value, M condition) const {
+    reject(count, enabled, !condition);
+    return value;
+  }
+};
+
+/// Refuses the logit of a `Bernoulli` that is NaN.
+struct LogitRule : ParameterRule {
+  template <float_lanes V>
+  WEFT_INLINE auto operator()(V logit) const {
+    return is_nan(logit);
+  }
+};
+
+/// Refuses the `stddev` of a `Normal` unless it is positive.
+struct ScaleRule : ParameterRule {
+  template <float_lanes V>
+  WEFT_INLINE auto operator()(V stddev) const {
+    return !(stddev > V(0));
+  }
+};
+
+/// `logit - largest`, which is -inf only if the logit is: an overflow stops short of that.
+struct ShiftLogit : FloatingOp<Cost::low> {
+  static constexpr const char* name = "shift_logit";
+
+  template <float_lanes V>
+  WEFT_INLINE V operator()(V logit, V largest) const {
+    return larger(logit - largest, smaller(logit, V(lowest_finite<lane_t<V>>)));
+  }
+};
+
+/// `log(a / b)`. A difference of logarithms would cancel, so it is the way only where the ratio is
+/// out of range.
+struct LogRatio : FloatingOp<Cost::high> {
+  static constexpr const char* name = "log_ratio";
+
+  template <float_lanes V>
+  WEFT_INLINE V operator()(V a, V b, V log_b) const {
+    const V ratio = a / b;
+    const auto is_normal =
+        (ratio >= V(smallest_normal<lane_t<V>>)) & (ratio <= V(-lowest_finite<lane_t<V>>));
+    return math::log(select(is_normal, ratio, a)) - select(is_normal, V(0), log_b);
+  }
+};
+
+/// `p * x` as a term of an expectation. Where `p` is truly zero, `x` is -inf or NaN and the term is
+/// 0. Where `x` is +inf so is the term, even if `p` has underflowed.
+struct ExpectedTerm : FloatingOp<Cost::low> {
+  static constexpr const char* name = "expected_term";
+
+  template <float_lanes V>
+  WEFT_INLINE V operator()(V p, V x) const {
+    // Each of these gives its second argument in place of a NaN.
+    return smaller(p * larger(x, V(lowest_finite<lane_t<V>>)), V(bound_of<lane_t<V>, false>));
+  }
+};
+
+}  // namespace weft::detail
