@@ -1,0 +1,44 @@
+// Misuses of multinomial and of the distributions that are caught when compiling.
+#include <weft/weft.hpp>
+
+namespace weft::test {
+namespace {
+
+void categories(const Tensor<float, 2, 1>& p, const Tensor<float, 2, 4>& q) {
+#ifdef FAIL_CATEGORIES
+  // error: the numbers of categories differ
+  (void)kl_divergence(Categorical(probs(p)), Categorical(logits(q)));
+#else
+  (void)kl_divergence(Categorical(probs(broadcast_to(p, q.shape()))), Categorical(logits(q)));
+#endif
+}
+
+void batches(const Tensor<float, 2>& p, const Tensor<float, 3>& q) {
+#ifdef FAIL_BATCHES
+  // error: cannot broadcast
+  (void)cross_entropy(Bernoulli(probs(p)), Bernoulli(probs(q)));
+#else
+  (void)cross_entropy(Bernoulli(probs(p(all, newaxis))), Bernoulli(probs(q)));
+#endif
+}
+
+void families(const Tensor<float, 2>& p) {
+#ifdef FAIL_FAMILIES
+  // error: must be of one family
+  (void)kl_divergence(Bernoulli(probs(p)), Normal(p, 1));
+#else
+  (void)kl_divergence(Normal(0, p), Normal(p, 1));
+#endif
+}
+
+void rank_zero(Generator& gen, const Tensor<float>& w) {
+#ifdef FAIL_RANK_ZERO
+  // error: rank 0 has none
+  (void)multinomial(gen, w, 1, with_replacement);
+#else
+  (void)multinomial(gen, w(newaxis), 1, with_replacement);
+#endif
+}
+
+}  // namespace
+}  // namespace weft::test
