@@ -214,7 +214,7 @@ WEFT_INLINE V log_erfc_series(V x) {
   }
 }
 
-/// sqrt(2) erfinv(c) = c P(sqrt(d) - 4.5), for d = -log(1 - c^2) from 8 to 22, or 44.
+/// sqrt(2) erfinv(c) = c P(sqrt(d) - 4.5), for d = -log(1 - c^2) in [8, 22]; double to 44.
 template <float_lanes V>
 WEFT_INLINE V normal_tail_series(V x) {
   if constexpr (is_single<V>) {

@@ -198,7 +198,7 @@ SERIES = [
     ),
     Series(
         "normal_tail_series",
-        "sqrt(2) erfinv(c) = c P(sqrt(d) - 4.5), for d = -log(1 - c^2) from 8 to 22, or 44.",
+        "sqrt(2) erfinv(c) = c P(sqrt(d) - 4.5), for d = -log(1 - c^2) in [8, 22]; double to 44.",
         lambda x: quantile_ratio((x + 4.5) ** 2),
         lambda x: 1 / (mp.sqrt(2) * (x + 4.3)),
         lambda form: (mp.sqrt(8) - 4.5, mp.sqrt(22 if form == FLOAT else 44) - 4.5),
