@@ -137,7 +137,8 @@ TEST_CASE("randint has none of the bias of a remainder") {
       const std::uint64_t part = x / third;
       cells.push_back(static_cast<double>(3 * part + x % 3));
       // What multiplying a number with only two bits more than `third` would give.
-      starved.push_back(static_cast<double>(3 * part + 3 * (x % 4) / 4));
+      const std::uint64_t coarse = 3 * (x % 4) / 4;
+      starved.push_back(static_cast<double>(3 * part + coarse));
     }
     CHECK(fits_equal_cells(cells, 9));
     CHECK(!fits_equal_cells(starved, 9));
