@@ -211,7 +211,7 @@ TEST_CASE("data is checked as it is at each evaluation, unless the executor says
   p(0, 0) = nan;
   p(0, 1) = -1;
   p(0, 2) = 2;
-  CHECK_THROWS_AS(eval(node), ValueError);
+  CHECK_THROWS_AS(static_cast<void>(eval(node)), ValueError);
   CHECK(mismatches(eval(node, Cpu{.check_data = false}), [](index_t i) { return i > 1; }) == 0);
 }
 

@@ -37,7 +37,7 @@ void check_known_answer(std::uint64_t key, std::uint64_t low, std::uint64_t high
 std::vector<std::uint64_t> edge_bits() {
   std::vector<std::uint64_t> bits;
   const PlainStream source(1);
-  for (index_t i = 0; i != 64 * 8; ++i) {
+  for (index_t i = 0; i != 512; ++i) {
     const std::uint64_t small = i == 0 ? 0 : source.bits(i) >> (i % 64);
     for (const std::uint64_t x : {small, small ^ (std::uint64_t{1} << 63U), source.bits(-i)})
       bits.insert(bits.end(), {x, ~x});
