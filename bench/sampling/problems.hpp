@@ -20,8 +20,8 @@ struct Dropout : Problem {
   using Problem::Problem;
   index_t n = length();
   const float* x = input(n);
-  float* out =
-      output(n, [this, kept = mask()](index_t i) { return kept(i) ? x[i] / keep_rate : 0; });
+  weft::Tensor<bool, weft::dyn> kept = mask();
+  float* out = output(n, [this](index_t i) { return kept(i) ? x[i] / keep_rate : 0; });
 
   [[nodiscard]] weft::Tensor<bool, weft::dyn> mask() const {
     weft::Generator gen = fresh_generator;
