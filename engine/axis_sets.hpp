@@ -16,8 +16,9 @@ template <any_shape S, unsigned Slots>
 struct CollapseRule {
   static constexpr StaticExtents value = [] {
     StaticExtents result;
-    for (const index_t extent : S::static_extents)
+    for (const index_t extent : S::static_extents) {
       result.push_back(has_axis(Slots, result.rank, S::rank) ? 1 : extent);
+    }
     return result;
   }();
 };

@@ -101,11 +101,15 @@ class GraphBuilder {
   Stage make_stage(const Term& term, const Window& window) {
     const StageType& type = *term.stage;
     if (element_count(window.extents) == 0) return empty_reduction(term);
-    Stage stage{type.kernel, term.type, window.extents, {},          {},
-                false,       type.fold, type.reduced,   type.row_sum};
+    Stage stage{type.kernel, term.type, window.extents, {}, {}};
+    stage.fold = type.fold;
+    stage.reduced = type.reduced;
+    stage.row_sum = type.row_sum;
+    if (type.maps_lines) stage.line = std::exchange(stage.extents.back(), 1);
     List<Term, 16> terms(static_cast<std::size_t>(type.terms), boost::container::default_init);
-    if (type.kernel != nullptr)
+    if (type.kernel != nullptr) {
       stage.constants.resize(static_cast<std::size_t>(type.kernel->constants));
+    }
     TermWriter writer{terms.data(), stage.constants.data()};
     type.flatten(term.data, writer);
     if (type.report != nullptr) {
@@ -197,8 +201,9 @@ class GraphBuilder {
     const auto seen = std::ranges::find_if(seen_, [&](const Seen& other) {
       return other.node == term.data && (is_shared || other.window == window);
     });
-    if (seen != seen_.end() && seen->window != window && !std::exchange(must_restart_, true))
+    if (seen != seen_.end() && seen->window != window && !std::exchange(must_restart_, true)) {
       read_whole_.push_back(term.data);
+    }
     const int stage =
         seen != seen_.end()
             ? seen->stage
@@ -225,6 +230,7 @@ PerAxis Stage::result_extents() const {
   for (std::size_t slot = 0; slot != max_rank; ++slot) {
     if (has_slot(reduced, slot)) result[slot] = 1;
   }
+  if (line != 0) result.back() = line;
   return result;
 }
 

@@ -40,6 +40,9 @@ struct Stage {
   unsigned reduced = 0;
   const RowSumKernel* row_sum = nullptr;
   DataCheck check{};
+  bool runs_first =
+      false;         ///< Whether all of it is computed, and kept, before anything is written.
+  index_t line = 0;  ///< For a line stage, the length of its result's last axis; `extents` has 1.
 
   /// Its extents, with 1 for those that it reduces.
   [[nodiscard]] PerAxis result_extents() const;

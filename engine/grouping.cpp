@@ -34,7 +34,7 @@ class Grouper {
     Group fused = search(true);
     if (is_worthwhile(fused)) return fused;
     // An elementwise loop by itself needs no blocks: threads share its tiles.
-    return loop_.folds() ? search(false) : Group{{{last_, {}}}, {}};
+    return loop_.folds() || loop_.maps_lines() ? search(false) : Group{{{last_, {}}}, {}};
   }
 
  private:
@@ -110,12 +110,14 @@ class Grouper {
         if (port.kind != Port::Kind::memory && port.kind != Port::Kind::scratch) continue;
         if (!member.slots.empty() && port.strides[member.slots.back()] == 0) continue;
         if (std::ranges::count(counted,
-                               std::pair<const std::byte*, int>(port.data, port.scratch)) != 0)
+                               std::pair<const std::byte*, int>(port.data, port.scratch)) != 0) {
           continue;
+        }
         counted.emplace_back(port.data, port.scratch);
         index_t elements = distinct_elements(loop, port) * std::max<index_t>(port.line.extent, 1);
-        for (const std::size_t slot : member.slots)
+        for (const std::size_t slot : member.slots) {
           elements /= port.strides[slot] != 0 ? loop.extents[slot] : 1;
+        }
         bytes += std::min(elements, huge_block) * port.type.bytes;
       }
     }
@@ -193,8 +195,9 @@ List<Group, 2> group_passes(const Program& program) {
   List<bool, 16> is_grouped(program.passes.size(), false);
   for (int last = program.passes.count() - 1; last >= 0; --last) {
     if (is_grouped[last]) continue;
-    for (const Member& member : groups.emplace_back(Grouper(program, last).choose()).members)
+    for (const Member& member : groups.emplace_back(Grouper(program, last).choose()).members) {
       is_grouped[member.pass] = true;
+    }
   }
   std::ranges::reverse(groups);
   return groups;

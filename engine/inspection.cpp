@@ -62,8 +62,9 @@ void for_each_piece(const Term& source,
 
 std::string position_text(index_t flat, Extents extents) {
   std::vector<index_t> position(extents.size());
-  for (std::size_t axis = extents.size(); axis-- != 0; flat /= extents[axis])
+  for (std::size_t axis = extents.size(); axis-- != 0; flat /= extents[axis]) {
     position[axis] = flat % extents[axis];
+  }
   return shape_text(position);
 }
 

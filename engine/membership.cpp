@@ -49,8 +49,9 @@ List<std::pair<index_t, index_t>, max_rank> block_layout(const Loop& loop, const
   List<std::pair<index_t, index_t>, max_rank> layout;
   for (const std::size_t slot : slots) layout.emplace_back(port.strides[slot], 0);
   for (std::size_t slot = 0; slot != max_rank; ++slot) {
-    if (port.strides[slot] != 0 && std::ranges::find(slots, slot) == slots.end())
+    if (port.strides[slot] != 0 && std::ranges::find(slots, slot) == slots.end()) {
       layout.emplace_back(port.strides[slot], loop.extents[slot]);
+    }
   }
   if (port.line.stride != 0) layout.emplace_back(port.line.stride, port.line.extent);
   std::sort(layout.begin() + slots.count(), layout.end());
@@ -95,8 +96,9 @@ List<Member, 2> find_members(const Program& program, const Member& last) {
     auto slots = agreed_slots(program, members, index);
     if (!slots) continue;
     Member member{index, std::move(*slots)};
-    if (last.slots.empty() || !reads_other_blocks(program, member, last))
+    if (last.slots.empty() || !reads_other_blocks(program, member, last)) {
       members.push_back(std::move(member));
+    }
   }
   std::ranges::reverse(members);
   return members;

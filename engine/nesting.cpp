@@ -38,9 +38,10 @@ class NestBuilder {
     find_local_scratch();
     List<List<Movement, 1>, 4> movements;
     for (const Member& member : group_.members) movements.push_back(cut_to_block(member));
-    for (const LocalScratch& local : local_)
+    for (const LocalScratch& local : local_) {
       program_.scratch[local.number] = {program_.scratch[local.number].type, local.extents,
                                         nest_.threads};
+    }
     const index_t lines = choose_fetched_ports(movements);
     add_loops(movements, lines);
   }
@@ -86,9 +87,10 @@ class NestBuilder {
     if (port.kind == Port::Kind::scratch && local != local_.end()) {
       const PerAxis strides = slot_strides(local->extents);
       for (std::size_t slot = 0; slot != max_rank && !slots.empty(); ++slot) {
-        if (port.strides[slot] != 0)
+        if (port.strides[slot] != 0) {
           port.strides[slot] =
               strides[scratch_slot(program_.scratch[port.scratch], loop, port, slot).value_or(0)];
+        }
       }
       movement.per_thread = Scratch{port.type, local->extents}.pitch();
       return movement;
@@ -130,12 +132,14 @@ class NestBuilder {
            ++number) {
         const Port& port = loop.ports[number];
         if (port.kind != Port::Kind::memory || !port.is_loaded ||
-            movements[index][number].per_block == PerAxis{})
+            movements[index][number].per_block == PerAxis{}) {
           continue;
+        }
         const index_t bytes = consecutive_bytes(loop, port);
         if (bytes > fetch_threshold_bytes / 2 || bytes * nest_.blocks < fetch_threshold_bytes ||
-            std::ranges::count(starts, port.data) != 0)
+            std::ranges::count(starts, port.data) != 0) {
           continue;
+        }
         starts.push_back(port.data);
         nest_.fetched.push_back({index, number, bytes});
         lines += ceil_div(bytes, cache_line);
@@ -187,7 +191,7 @@ class NestBuilder {
 
 void build_nest(Nest& nest, const Group& group, Program& program, int most_threads) {
   Loop& last = program.passes[group.members.back().pass].loop;
-  if (group.members.size() > 1 || last.folds()) {
+  if (group.members.size() > 1 || last.folds() || last.maps_lines()) {
     NestBuilder(nest, group, program).build(most_threads);
     return;
   }

@@ -41,7 +41,8 @@ class Placer {
       const PerAxis extents = graph_[index].result_extents();
       placements_[index].scratch =
           program_.add_scratch(graph_[index].type, extents, slot_strides(extents));
-      add_pass(Pass::Role::hoisted, index, placements_[index].scratch);
+      add_pass(graph_[index].runs_first ? Pass::Role::checks : Pass::Role::hoisted, index,
+               placements_[index].scratch);
     }
     add_pass(output.kind == Port::Kind::temporary ? Pass::Role::checks : Pass::Role::result, root,
              output);
@@ -86,6 +87,7 @@ class Placer {
   void choose_sites(int index) {
     const Stage& stage = graph_[index];
     Placement& placement = placements_[index];
+    if (stage.runs_first && !placement.sites.empty()) placement.has_own_loop = true;
     if (!placement.has_own_loop && placement.sites.size() > 1) {
       placement.is_optional = !stage.is_shared && is_worth_keeping(index);
       placement.has_own_loop = stage.is_shared || placement.is_optional;
@@ -147,7 +149,9 @@ class Placer {
   int add_step(Loop& loop, const Stage& stage, const Site& site, const Port& output) {
     Step step{stage.kernel, {}, stage.constants};
     for (const Edge& edge : stage.inputs) step.ports.push_back(input_port(loop, stage, site, edge));
-    const int result = loop.port_index(output);
+    Port written = output;
+    if (stage.line != 0) written.line = {stage.line, std::exchange(written.strides.back(), 0)};
+    const int result = loop.port_index(written);
     step.ports.push_back(result);
     loop.add_step(std::move(step));
     if (stage.check.report != nullptr) program_.passes.back().checks.push_back(stage.check);

@@ -166,27 +166,54 @@ void share_loop(Program& program, int earlier) {
   std::rotate(passes.begin() + earlier, passes.begin() + earlier + 1, passes.end());
 }
 
-/// Whether a second copy of the result costs less than going over the checked data twice.
-bool is_cheap_to_hold_back(const Graph& graph) {
-  constexpr index_t few = 4096;
+/// Whether keeping `elements` costs little beside going over `others`.
+bool are_few_beside(index_t elements, index_t others) {
+  return elements <= std::max<index_t>(4096, others / 8);
+}
+
+/// Whether `stage`, or one that it reads, may not be computed twice.
+bool needs_shared_stage(const Graph& graph, int stage) {
+  List<bool, 16> needs;
+  for (int index = 0; index <= stage; ++index) {
+    const auto is_needy = [&](const Edge& input) {
+      return input.kind == Edge::Kind::stage && needs[input.stage];
+    };
+    needs.push_back(graph[index].is_shared || std::ranges::any_of(graph[index].inputs, is_needy));
+  }
+  return needs.back();
+}
+
+/// Sees to it that a failed check leaves the destination as it was, in the cheapest way: a small
+/// check is kept, and a large one is made twice. Returns true to hold the result back instead.
+bool put_checks_first(Graph& graph, const Repeats& repeats, Program& program) {
+  const index_t result = element_count(graph.back().extents);
   index_t largest = 0;
-  for (const Stage& stage : graph) largest = std::max(largest, element_count(stage.extents));
-  return element_count(graph.back().extents) <= std::max(few, largest / 8);
+  List<int, 4> checks;
+  for (int stage = 0; stage != graph.count(); ++stage) {
+    largest = std::max(largest, element_count(graph[stage].extents));
+    if (graph[stage].check.report != nullptr) checks.push_back(stage);
+  }
+  if (checks.empty()) return false;
+  const auto is_small = [&](int stage) {
+    return are_few_beside(element_count(graph[stage].extents), result);
+  };
+  const auto is_stuck = [&](int stage) {
+    return !is_small(stage) && needs_shared_stage(graph, stage);
+  };
+  if (are_few_beside(result, largest) || std::ranges::any_of(checks, is_stuck)) return true;
+  for (const int stage : checks) {
+    graph[stage].runs_first = is_small(stage);
+    if (!is_small(stage)) place_stages(graph, stage, {.type = graph[stage].type}, repeats, program);
+  }
+  return false;
 }
 
 void add_statement(Program& program, const Assignment& assignment, bool check_data,
                    const Repeats& repeats) {
   const Port output = destination_port(assignment.destination);
-  const Graph graph =
+  Graph graph =
       build_graph(assignment.source, in_slots(assignment.destination.extents(), 1), check_data);
-  // A failed check must leave the destination as it was: the result is held back, or checks go
-  // first.
-  bool holds_back = false;
-  for (int stage = 0; stage != graph.count(); ++stage) {
-    if (graph[stage].check.report == nullptr || assignment.is_fresh) continue;
-    holds_back = is_cheap_to_hold_back(graph);
-    if (!holds_back) place_stages(graph, stage, {.type = graph[stage].type}, repeats, program);
-  }
+  const bool holds_back = !assignment.is_fresh && put_checks_first(graph, repeats, program);
   place_stages(graph, graph.count() - 1, output, repeats, program);
   holds_back ? commit_through_scratch(program) : resolve_overlap(program);
 }

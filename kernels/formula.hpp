@@ -24,11 +24,14 @@ struct FormulaFacts {
   int work = 0;    ///< Roughly, its instructions per register.
   bool is_scalar = false;
   bool counts_lanes = false;
+  bool is_deep = false;
+  bool takes_run = false;  ///< Whether its first input may be a `run_address`.
 };
 
 /// The facts of an operation together with its arguments.
 constexpr FormulaFacts combined_facts(FormulaFacts all, std::initializer_list<FormulaFacts> parts) {
   for (const FormulaFacts& part : parts) {
+    if (all.inputs == 0) all.takes_run = part.takes_run;
     all.inputs += part.inputs;
     all.constants += part.constants;
     all.tokens += part.tokens;
@@ -36,6 +39,7 @@ constexpr FormulaFacts combined_facts(FormulaFacts all, std::initializer_list<Fo
     all.work += part.work;
     all.is_scalar = all.is_scalar || part.is_scalar;
     all.counts_lanes = all.counts_lanes || part.counts_lanes;
+    all.is_deep = all.is_deep || part.is_deep;
   }
   return all;
 }
@@ -97,7 +101,8 @@ struct Apply {
       .widest = sizeof(T),
       .work = Operation::is_scalar ? 100 : (Operation::cost == Cost::high ? 20 : 1),
       .is_scalar = Operation::is_scalar,
-      .counts_lanes = Operation::counts_lanes};
+      .counts_lanes = Operation::counts_lanes,
+      .is_deep = Operation::is_deep};
   static constexpr FormulaFacts facts = combined_facts(own, {Arguments::facts...});
 
   template <int FirstInput, int FirstConstant, class Source>

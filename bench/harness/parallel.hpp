@@ -25,8 +25,9 @@ void for_each_share(index_t total, index_t grain, const Body& body) {
   const index_t grains = (total + grain - 1) / grain;
   const auto start = [=](int thread) { return std::min(total, grains * thread / threads * grain); };
 #pragma omp parallel for schedule(static, 1)
-  for (int thread = 0; thread < threads; ++thread)
+  for (int thread = 0; thread < threads; ++thread) {
     run_share(body, start(thread), start(thread + 1));
+  }
 }
 
 /// Calls `body(first, count)` for blocks of at most `block` items.

@@ -170,8 +170,9 @@ void print_group(std::ostream& out, const Group& group, const Limits& limits) {
   std::vector<std::string> lines(group.rows.size() + 1);
   for (const Column& column : columns_of(group, limits)) append(column, group.rows, lines);
   out << '\n';
-  for (const std::string& text : lines)
+  for (const std::string& text : lines) {
     out << text.substr(0, text.find_last_not_of(' ') + 1) << '\n';
+  }
 }
 
 }  // namespace

@@ -46,12 +46,12 @@ struct UserPack : UserPackTag {
 };
 
 template <class E>
-concept user_pack = std::is_base_of_v<UserPackTag, E>;
+concept user_pack = descends_from<E, UserPackTag>;
 
 /// The arguments of an elementwise function: expressions or else packs, with any scalars among
 /// them.
 template <class... E>
-concept operands = (std::is_base_of_v<Operand, E> || ...) &&
+concept operands = (descends_from<E, Operand> || ...) &&
                    ((value<E> && ...) || ((user_pack<E> || scalar<E>) && ...));
 
 template <class E>

@@ -23,6 +23,10 @@ namespace detail {
 
 struct ExpressionTag : Operand {};
 
+/// As `std::derived_from`, but false for a type that is incomplete, as a stream may be.
+template <class T, class Base>
+concept descends_from = std::is_convertible_v<T*, const Base*>;
+
 /// False, but only once the template around it is instantiated.
 template <class...>
 inline constexpr bool never = false;
@@ -44,7 +48,7 @@ struct Access {
 
 /// A tensor, a view or a lazy expression.
 template <class E>
-concept expression = std::is_base_of_v<detail::ExpressionTag, std::remove_cvref_t<E>>;
+concept expression = detail::descends_from<std::remove_cvref_t<E>, detail::ExpressionTag>;
 
 /// Whether the static extents of two expressions allow them to be broadcast together.
 template <class A, class B>

@@ -159,7 +159,9 @@ class FoldLoops {
     };
     Partial partial = start_row(0);
     if (rows == rows_at_once) {
+#ifndef __CUDACC__
 #pragma GCC unroll 8
+#endif
       for (index_t row = 1; row != rows_at_once; ++row)
         partial = Reducer::append(partial, start_row(row));
     } else {

@@ -5,6 +5,7 @@
 
 #include <weft/kernels/cpu/fold.hpp>
 #include <weft/kernels/cpu/sweep.hpp>
+#include <weft/kernels/run_address.hpp>
 
 namespace weft::detail {
 namespace {
@@ -40,9 +41,11 @@ Sweep::Sweep(const Tiling& tiling, std::span<std::byte* const> scratch, std::byt
                           : port.data;
     std::byte* buffer = workspace + feed.buffer;
     std::construct_at(tracks_.data() + index, Track{&port, &feed, base, buffer, 0, 0, 0, {}});
-    const auto bytes = static_cast<std::int16_t>(port.fed_bytes());
+    const auto bytes =
+        static_cast<std::int16_t>(feed.mode == Mode::counted ? run_stride : port.fed_bytes());
     const bool follows_row = feed.mode != Mode::splat && feed.mode != Mode::temporary;
-    const index_t pitch = feed.mode == Mode::direct ? port.strides[tiling.split - 1] : feed.pitch;
+    const bool is_in_place = feed.mode == Mode::direct || feed.mode == Mode::counted;
+    const index_t pitch = is_in_place ? port.strides[tiling.split - 1] : feed.pitch;
     std::construct_at(cursors_ + index, Cursor{buffer, follows_row ? bytes : std::int16_t{0},
                                                feed.mode == Mode::splat ? std::int16_t{0} : bytes,
                                                false, pitch * bytes});
@@ -110,7 +113,7 @@ void Sweep::run_tile(Tile tile) {
     run_row(tile.count * tiling_.inside);
   }
   for (const Track& track : tracks_) {
-    if (track.feed->mode == Mode::copied && track.port->is_stored) {
+    if (track.feed->mode == Mode::copied && track.port->is_stored && !track.port->is_by_address()) {
       box_of(track, tile, false).copy(track.at(track.offset), track.buffer, track.port->type.bytes);
     }
   }
@@ -181,9 +184,11 @@ void Sweep::feed_tile(Tile tile) {
   Cursor* cursor = cursors_;
   for (Track& track : tracks_) {
     const Mode mode = track.feed->mode;
-    if (mode == Mode::splat || (mode == Mode::copied && track.port->is_loaded))
-      load_buffer(track, tile);
-    cursor++->base = mode == Mode::direct ? track.at(track.offset) : track.buffer;
+    const bool is_input = track.port->is_loaded || track.port->is_by_address();
+    if (mode == Mode::splat || (mode == Mode::copied && is_input)) load_buffer(track, tile);
+    cursor->base = mode == Mode::direct ? track.at(track.offset) : track.buffer;
+    if (mode == Mode::counted) cursor->base = run_address(track.offset);
+    ++cursor;
   }
 }
 

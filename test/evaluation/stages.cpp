@@ -114,6 +114,21 @@ TEST_CASE("let holds an expression, not its values") {
   CHECK(values(stored) == Values{8, 12});
 }
 
+TEST_CASE("checking indices before a large store repeats no costly work") {
+  CallCounter calls;
+  const auto table = eval(arange<int>(30));
+  const auto few = ones<int>(1000);
+  auto wide = zeros<int>(100, 1000);
+  assign(wide, take(table, calls(few)));
+  CHECK(calls.take() == 1000);
+  CHECK(wide(99, 999) == 10);
+
+  const auto many = ones<int>(100, 1000);
+  assign(wide, let(calls(many), [&](auto v) { return take(table, v) + v; }));
+  CHECK(calls.take() == 100000);
+  CHECK(wide(99, 999) == 20);
+}
+
 TEST_CASE("a let that two stores read in one loop is computed once") {
   CallCounter calls;
   const auto x = eval(arange<int>(3000));
