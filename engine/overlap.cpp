@@ -24,8 +24,9 @@ ByteRange span_of(const Loop& loop, const Port& port, index_t period) {
     range.start += std::min<index_t>(stride * (extent - 1), 0);
     range.length += std::abs(stride * (extent - 1));
   };
-  for (std::size_t slot = 0; slot != max_rank; ++slot)
+  for (std::size_t slot = 0; slot != max_rank; ++slot) {
     extend(loop.extents[slot], port.strides[slot] * bytes);
+  }
   extend(port.line.extent, port.line.stride * bytes);
   return range;
 }
@@ -65,8 +66,9 @@ bool may_overlap(const Loop& a_loop, const Port& a, const Loop& b_loop, const Po
   if (a.data == nullptr || b.data == nullptr) return false;
   const ByteRange first = span_of(a_loop, a, 0);
   const ByteRange second = span_of(b_loop, b, 0);
-  if (first.start + first.length <= second.start || second.start + second.length <= first.start)
+  if (first.start + first.length <= second.start || second.start + second.length <= first.start) {
     return false;
+  }
   // Different columns or channels of one array.
   return std::ranges::none_of(a.strides, [&](index_t stride) {
     const index_t period = std::abs(stride) * a.type.bytes;

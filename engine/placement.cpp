@@ -129,19 +129,22 @@ class Placer {
       return loop.ports.append(port);
     };
     fold.results = add_totals(output);
-    if (kernel.has_extra)
+    if (kernel.has_extra) {
       fold.extras =
           add_totals(program_.add_scratch(kernel.extra, stage.result_extents(), output.strides));
+    }
     if (kernel.has_positions) {
       PerAxis reduced = stage.extents;
-      for (std::size_t slot = 0; slot != max_rank; ++slot)
+      for (std::size_t slot = 0; slot != max_rank; ++slot) {
         reduced[slot] /= stage.result_extents()[slot];
+      }
       fold.positions = loop.ports.append(
           {.kind = Port::Kind::counter, .type = kernel.result, .strides = slot_strides(reduced)});
     }
     if (stage.row_sum != nullptr && loop.steps.size() == 1 &&
-        loop.steps[0].kernel == stage.row_sum->replaces)
+        loop.steps[0].kernel == stage.row_sum->replaces) {
       fold.row_sum = stage.row_sum;
+    }
     loop.fold = fold;
   }
 
@@ -162,8 +165,9 @@ class Placer {
     if (edge.kind == Edge::Kind::stage && !placements_[edge.stage].has_own_loop) {
       Site& inner = *find_site(edge.stage, site.owner,
                                slots_behind(edge, consumer, site.slots).value_or(SlotMap{}));
-      if (inner.port < 0)
+      if (inner.port < 0) {
         inner.port = add_step(loop, graph_[edge.stage], inner, {.type = edge.type});
+      }
       return inner.port;
     }
     Port port{.kind = Port::Kind::counter,
@@ -179,8 +183,9 @@ class Placer {
       port.data = static_cast<std::byte*>(const_cast<void*>(edge.data)) +
                   std::exchange(port.offset, 0) * edge.type.bytes;
     }
-    for (std::size_t slot = 0; slot != max_rank; ++slot)
+    for (std::size_t slot = 0; slot != max_rank; ++slot) {
       port.strides[site.slots[slot]] += edge.layout.strides[slot];
+    }
     return loop.port_index(port);
   }
 

@@ -135,8 +135,9 @@ int earlier_result(const Loop& loop, const Step& step) {
 
 void append_loop(Loop& loop, const Loop& later) {
   List<int, 8> renumbered;
-  for (const Port& port : later.ports)
+  for (const Port& port : later.ports) {
     renumbered.push_back(port.kind == Port::Kind::temporary ? -1 : loop.port_index(port));
+  }
   for (Step step : later.steps) {
     const int output = step.ports.back();
     for (int& port : step.ports) port = renumbered[port];
@@ -155,8 +156,9 @@ void share_loop(Program& program, int earlier) {
   auto& passes = program.passes;
   const Loop& last = passes.back().loop;
   Loop& loop = passes[earlier].loop;
-  if (passes.back().role != Pass::Role::result || passes[earlier].role != Pass::Role::result)
+  if (passes.back().role != Pass::Role::result || passes[earlier].role != Pass::Role::result) {
     return;
+  }
   if (loop.extents != last.extents || have_hazard(loop, last, true)) return;
   const auto waits = [&](const Pass& between) { return have_hazard(loop, between.loop, false); };
   if (std::any_of(passes.begin() + earlier + 1, passes.end() - 1, waits)) return;

@@ -54,8 +54,9 @@ Schedule::Schedule(std::span<const Assignment> assignments, const Cpu& executor)
     nests.reserve(groups.size());
     for (const Group& group : groups) {
       for (const Member& member : group.members) {
-        for (const DataCheck& check : program.passes[member.pass].checks)
+        for (const DataCheck& check : program.passes[member.pass].checks) {
           checks.emplace_back(nests.count(), check);
+        }
       }
       build_nest(nests.emplace_back(program.passes[group.members.back().pass].role).nest, group,
                  program, executor.threads);
@@ -70,13 +71,15 @@ void Schedule::run() const {
   List<std::byte*, 8> buffers;
   for (const Scratch& each : scratch) buffers.push_back(arena.take(each.bytes()));
   index_t workspace_bytes = 0;
-  for (const auto& [role, nest] : nests)
+  for (const auto& [role, nest] : nests) {
     workspace_bytes = std::max(workspace_bytes, nest.threads * nest.workspace_bytes());
+  }
   std::byte* const workspace = arena.take(workspace_bytes);
   int running = 0;
   try {
-    for (; running != nests.count(); ++running)
+    for (; running != nests.count(); ++running) {
       nests[running].nest.run({buffers.data(), buffers.size()}, workspace);
+    }
   } catch (const BadData&) {
     // What other nests check may have been overwritten since, or not be written yet.
     for (const auto& [nest, check] : checks) {
@@ -87,9 +90,10 @@ void Schedule::run() const {
 }
 
 void check_thread_count(int threads) {
-  if (threads < 0)
+  if (threads < 0) {
     throw ValueError("the number of threads is " + std::to_string(threads) +
                      "; it cannot be negative");
+  }
 }
 
 }  // namespace weft::detail

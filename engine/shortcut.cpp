@@ -80,8 +80,9 @@ bool run_without_plan(const Assignment& assignment) {
   const KernelArguments arguments{in_order.data(), constants.data()};
   const index_t whole_steps = size & -index_t{kernel.step};
   if (whole_steps != 0) kernel.run(cursors.data(), arguments, 0, whole_steps);
-  if (whole_steps != size)
+  if (whole_steps != size) {
     run_tail(kernel, {cursors.data(), inputs + 1}, arguments, whole_steps, size - whole_steps);
+  }
   return true;
 }
 

@@ -92,8 +92,9 @@ template <destination D, value E>
 decltype(auto) next_values(const D& dst, const E& e) {
   using T = typename D::value_type;
   const auto& target = node_of(current_values(dst));
-  if constexpr (expression<E>)
+  if constexpr (expression<E>) {
     check_broadcast_to(e.shape().extents(), target.shape.extents(), "assignment");
+  }
   if constexpr (is_masked<D>) {
     using Values = std::remove_cvref_t<decltype(operand_as<canonical_t<T>>(e, ""))>;
     using Choice =

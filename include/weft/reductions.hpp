@@ -53,8 +53,9 @@ auto reduce_with(const E& e) {
 template <class Reducer, class... Options, expression E>
 auto select_with(const E& e) {
   constexpr unsigned slots = reduced_slots<E::rank, Options...>();
-  if (count_along(e.shape().extents(), slots) == 0)
+  if (count_along(e.shape().extents(), slots) == 0) {
     throw_empty_reduction(Reducer::name, e.shape().extents(), slots);
+  }
   return drop_slots<slots, Options...>(fold_slots<Reducer, slots>(e));
 }
 

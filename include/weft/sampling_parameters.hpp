@@ -74,8 +74,9 @@ template <class Rule, class Fail, tree_node First, tree_node... Others>
 auto checked_by(Fail fail, const First& first, const Others&... others) {
   using T = typename First::value_type;
   if constexpr ((std::same_as<First, Scalar<T>> && ... && std::same_as<Others, Scalar<T>>)) {
-    if (any_lane(Rule{}(Pack<T, 1>(first.value), Pack<T, 1>(others.value)...)))
+    if (any_lane(Rule{}(Pack<T, 1>(first.value), Pack<T, 1>(others.value)...))) {
       fail(Place{}, first.value, others.value...);
+    }
     return first;
   } else {
     using Check = Map<T, CheckParameters<Rule>, Scalar<bool>, First, Others...>;

@@ -17,8 +17,9 @@ Guides guiding_ports(const Loop& loop) {
   };
   for (int index = 0; index != loop.ports.count(); ++index) {
     const Port& port = loop.ports[index];
-    if (port.kind == Port::Kind::temporary || port.is_generated() || loop.fold.owns(index))
+    if (port.kind == Port::Kind::temporary || port.is_generated() || loop.fold.owns(index)) {
       continue;
+    }
     const auto lighter = [&, own = weight(&port)](const Port* other) {
       return weight(other) < own;
     };
@@ -30,8 +31,9 @@ Guides guiding_ports(const Loop& loop) {
 /// Whether axis `a` lies inside axis `b`, by the first port that varies along both.
 bool lies_inside(const Guides& guides, std::size_t a, std::size_t b) {
   for (const Port* port : guides) {
-    if (port->strides[a] != 0 && port->strides[b] != 0)
+    if (port->strides[a] != 0 && port->strides[b] != 0) {
       return std::abs(port->strides[a]) < std::abs(port->strides[b]);
+    }
   }
   return false;
 }
@@ -80,8 +82,9 @@ std::size_t order_and_merge_axes(Loop& loop) {
   for (std::size_t slot = first; slot != max_rank; ++slot) {
     const bool is_kept = loop.folds() && loop.ports[loop.fold.results].strides[slot] != 0;
     if (forwards != nullptr && forwards->strides[slot] < 0 && !is_kept) reverse_slot(loop, slot);
-    for (std::size_t at = slot; at != first && lies_inside(guides, at - 1, at); --at)
+    for (std::size_t at = slot; at != first && lies_inside(guides, at - 1, at); --at) {
       swap_slots(loop, at - 1, at);
+    }
   }
   for (std::size_t inner = max_rank - 1, outer = inner; outer-- != first;) {
     if (are_contiguous(loop, outer, inner)) {

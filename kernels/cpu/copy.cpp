@@ -62,8 +62,9 @@ void Box::copy(std::byte* to, const std::byte* from, int bytes) const {
   auto axes = axes_;
   // A source that is consecutive along an outer axis is transposed in the innermost plane.
   for (std::size_t axis = padding; axis + 2 < rank_; ++axis) {
-    if (axes[axis].from == 1 && std::abs(axes[rank_ - 1].from) > 1)
+    if (axes[axis].from == 1 && std::abs(axes[rank_ - 1].from) > 1) {
       std::swap(axes[axis], axes[rank_ - 2]);
+    }
   }
   const Axes used = Axes(axes).first(rank_).last(std::max(padding, rank_ - padding));
   with_unit(bytes, [&]<std::unsigned_integral U>(U /*unit*/) {

@@ -51,8 +51,9 @@ template <int Width, std::unsigned_integral Unit, class Piece>
 WEFT_HOST_INLINE void write_rows(Unit* to, Box::Axis rows, index_t columns, const Piece& piece) {
   const index_t last = columns - Width;
   for (index_t row = 0; row != rows.extent; ++row, to += rows.to) {
-    for (index_t column = 0; column < last; column += Width)
+    for (index_t column = 0; column < last; column += Width) {
       write_as(to + column, piece(row, column));
+    }
     write_as(to + last, piece(row, last));
   }
 }
@@ -88,19 +89,22 @@ template <std::unsigned_integral Unit>
 void copy_line(Unit* to, const Unit* from, Box::Axis axis) {
   if (axis.to == 1) {
     if (axis.from == -1) return gather_line<-1>(to, from, axis.extent);
-    if (with_few(axis.from, [&](auto stride) { gather_line<stride>(to, from, axis.extent); }))
+    if (with_few(axis.from, [&](auto stride) { gather_line<stride>(to, from, axis.extent); })) {
       return;
+    }
   }
 #pragma GCC unroll 4
-  for (index_t i = 0; i < axis.extent; ++i)
+  for (index_t i = 0; i < axis.extent; ++i) {
     write_as(to + i * axis.to, read_as<Unit>(from + i * axis.from));
+  }
 }
 
 template <std::unsigned_integral Unit>
 void copy_lines(Unit* to, const Unit* from, Box::Axis rows, Box::Axis columns) {
   if (columns.extent < 8 && rows.extent > columns.extent) std::swap(rows, columns);
-  for (index_t row = 0; row < rows.extent; ++row)
+  for (index_t row = 0; row < rows.extent; ++row) {
     copy_line(to + row * rows.to, from + row * rows.from, columns);
+  }
 }
 
 /// Makes rows of `Count` elements from as many lines, `apart` elements from each other.
@@ -109,8 +113,9 @@ void interleave(Unit* to, const Unit* from, index_t apart, index_t rows) {
 #pragma omp simd
   for (index_t row = 0; row < rows; ++row) {
 #pragma GCC unroll 4
-    for (int line = 0; line < Count; ++line)
+    for (int line = 0; line < Count; ++line) {
       write_as(to + row * Count + line, read_as<Unit>(from + line * apart + row));
+    }
   }
 }
 
@@ -149,8 +154,9 @@ void transpose_plane(Unit* to, const Unit* from, Box::Axis rows, Box::Axis colum
     // The source's lines are too short and too far apart for the CPU to fetch them ahead by itself.
     for (index_t later = column + ahead; later < std::min(column + ahead + side, columns.extent);
          ++later) {
-      for (index_t row = 0; row < rows.extent; row += line)
+      for (index_t row = 0; row < rows.extent; row += line) {
         __builtin_prefetch(from + later * columns.from + row);
+      }
     }
     for (index_t next_row = 0; next_row < rows.extent; next_row += side) {
       const index_t row = std::min(next_row, rows.extent - side);

@@ -27,8 +27,9 @@ struct PlaneFolder {
       fold_plane(origin, axes[0], axes[1]);
       return;
     }
-    for (index_t i = 0; i != axes[0].extent; ++i)
+    for (index_t i = 0; i != axes[0].extent; ++i) {
       fold_axes(moved(origin, axes[0], i), axes.subspan(1));
+    }
   }
 
   void fold_plane(FoldPlane plane, const Axis& rows, const Axis& columns) const {
@@ -84,8 +85,9 @@ void FoldBox::add(Axis axis) {
 }
 
 void FoldBox::fold(const FoldKernel& kernel, FoldPlane origin, int value_bytes, std::byte* spare) {
-  if (spare != nullptr && rank_ > 1 && axes_[rank_ - 1].extent < kernel.lanes)
+  if (spare != nullptr && rank_ > 1 && axes_[rank_ - 1].extent < kernel.lanes) {
     turn(origin, value_bytes, spare);
+  }
   if (rank_ == 0 || axes_[rank_ - 1].values != 1) axes_[rank_++] = {};
   choose_row_axis();
   PlaneFolder{kernel, value_bytes}.fold_axes(origin, std::span(axes_).first(rank_));

@@ -162,8 +162,9 @@ class FoldLoops {
 #ifndef __CUDACC__
 #pragma GCC unroll 8
 #endif
-      for (index_t row = 1; row != rows_at_once; ++row)
+      for (index_t row = 1; row != rows_at_once; ++row) {
         partial = Reducer::append(partial, start_row(row));
+      }
     } else {
       for (index_t row = 1; row != rows; ++row) partial = Reducer::append(partial, start_row(row));
     }
@@ -173,8 +174,9 @@ class FoldLoops {
 
   static WEFT_HOST_INLINE Totals load_total(const FoldPlane& plane, index_t at) {
     Totals totals{decltype(Totals::result)::load(plane.results + at * result_bytes), {}};
-    if constexpr (Reducer::has_extra)
+    if constexpr (Reducer::has_extra) {
       totals.extra = decltype(Totals::extra)::load(plane.extras + at * extra_bytes);
+    }
     return totals;
   }
 

@@ -43,8 +43,9 @@ class BlockWalker {
   void run(index_t first, index_t last, index_t part) {
     PerAxis next{};
     index_t rest = first;
-    for (std::size_t axis = nest_.axes; axis-- != 0; rest /= nest_.grid[axis])
+    for (std::size_t axis = nest_.axes; axis-- != 0; rest /= nest_.grid[axis]) {
       next[axis] = rest % nest_.grid[axis];
+    }
     for (index_t block = first; block != last; ++block) {
       const PerAxis position = next;
       advance(next);
@@ -65,8 +66,9 @@ class BlockWalker {
   [[nodiscard]] index_t shift_of(const Movement& movement, const PerAxis& position,
                                  index_t part) const {
     index_t shift = thread_ * movement.per_thread + part * movement.per_part;
-    for (std::size_t axis = 0; axis != nest_.axes; ++axis)
+    for (std::size_t axis = 0; axis != nest_.axes; ++axis) {
       shift += position[axis] * movement.per_block[axis];
+    }
     return shift;
   }
 
@@ -85,8 +87,9 @@ class BlockWalker {
     const bool is_shorter =
         loop.shorter && position[nest_.axes - 1] + 1 == nest_.grid[nest_.axes - 1];
     Sweep& sweep = sweeps_[2 * index + (is_shorter ? 1 : 0)];
-    for (int port = 0; port != loop.movements.count(); ++port)
+    for (int port = 0; port != loop.movements.count(); ++port) {
       sweep.move_port(port, shift_of(loop.movements[port], position, part));
+    }
     if (loop.totals != 0 && index + 1 != nest_.loops.count()) sweep.reset_totals(loop.totals);
     sweep.run(0, (is_shorter ? *loop.shorter : loop.tiling).tiles);
   }

@@ -52,8 +52,9 @@ void RankLargest::run(StridedLine<double> keys, index_t n, index_t* results) {
   if (held != n) keep_best(candidates, held, n);
   std::sort(candidates, candidates + n, is_better);
   // Each position moves towards the front, over candidates that have been read.
-  for (index_t i = 0; i != n; ++i)
+  for (index_t i = 0; i != n; ++i) {
     std::memcpy(results + i, &candidates[i].position, sizeof(index_t));
+  }
 }
 
 }  // namespace weft::detail

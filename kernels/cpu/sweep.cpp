@@ -92,8 +92,9 @@ Sweep::Tile Sweep::enter_tile(const PerAxis& position) {
     const PerAxis& strides = track.port->strides;
     index_t offset =
         track.port->offset + track.shift + row * strides[split - 1] + index * strides[split];
-    for (std::size_t slot = tiling_.first; slot + 1 < split; ++slot)
+    for (std::size_t slot = tiling_.first; slot + 1 < split; ++slot) {
       offset += position[slot] * strides[slot];
+    }
     track.offset = offset;
   }
   return {std::min(tiling_.rows, extents[split - 1] - row),
@@ -167,8 +168,9 @@ Box Sweep::box_of(const Track& track, Tile tile, bool into_buffer) const {
 
 void Sweep::load_buffer(Track& track, Tile tile) {
   if (track.held_offset == track.offset && tile.rows <= track.held.rows &&
-      tile.count <= track.held.count)
+      tile.count <= track.held.count) {
     return;
+  }
   track.held_offset = track.offset;
   track.held = tile;
   const Box box = box_of(track, tile, true);
@@ -263,8 +265,9 @@ void Sweep::run_padded(index_t begin, index_t count) {
     const Track& track = tracks_[index];
     Cursor cursor = cursors_[index];
     if (track.feed->mode == Mode::direct) {
-      if (track.port->is_loaded)
+      if (track.port->is_loaded) {
         std::memcpy(track.buffer, cursor.at(begin), static_cast<std::size_t>(count * cursor.skip));
+      }
       cursor = {track.buffer, 0, cursor.advance, false};
     }
     std::construct_at(padded_cursors_ + index, cursor);

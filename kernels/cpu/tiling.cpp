@@ -34,8 +34,9 @@ index_t last_level_cache_bytes() {
     constexpr index_t typical = index_t{16} << 20U;
 #ifdef _SC_LEVEL3_CACHE_SIZE
     // A server reports the sum of all its caches, of which one thread reaches only a part.
-    if (const index_t reported = sysconf(_SC_LEVEL3_CACHE_SIZE); reported > 0)
+    if (const index_t reported = sysconf(_SC_LEVEL3_CACHE_SIZE); reported > 0) {
       return std::min(reported, 2 * typical);
+    }
 #endif
     return typical;
   }();
@@ -86,16 +87,18 @@ index_t most_rows(const Tiling& tiling) {
   index_t bytes = 0;
   for (int index = 0; index != tiling.feeds.count(); ++index) {
     const Port& port = tiling.loop.ports[index];
-    if (tiling.feeds[index].mode == Mode::splat && port.strides[tiling.split - 1] != 0)
+    if (tiling.feeds[index].mode == Mode::splat && port.strides[tiling.split - 1] != 0) {
       bytes += tiling.step * port.fed_bytes();
+    }
   }
   return bytes == 0 ? largest_tile : std::max(folded_rows, copy_budget_bytes / 2 / bytes);
 }
 
 void choose_feeds(Tiling& tiling) {
   tiling.feeds.clear();
-  for (int port = 0; port != tiling.loop.ports.count(); ++port)
+  for (int port = 0; port != tiling.loop.ports.count(); ++port) {
     tiling.feeds.push_back({.mode = mode_of(port, tiling)});
+  }
 }
 
 /// Makes each row of the last axis a row for the fold's `row_sum`, if that suits the loop.
@@ -202,8 +205,9 @@ bool outgrows_caches(const Tiling& tiling, index_t repeats) {
     const Port& port = loop.ports[index];
     // An aligned row would start in the middle of a step of such a port's buffer.
     if (port.is_stored && tiling.feeds[index].mode == Mode::copied) return false;
-    if (port.kind == Port::Kind::memory)
+    if (port.kind == Port::Kind::memory) {
       bytes += static_cast<double>(distinct_elements(loop, port)) * port.type.bytes;
+    }
   }
   return bytes * static_cast<double>(repeats) > static_cast<double>(last_level_cache_bytes());
 }
@@ -217,8 +221,9 @@ void choose_streaming(Tiling& tiling, index_t repeats) {
     tiling.step = std::max(tiling.step, cache_line / port.type.bytes);
     if (tiling.streamed < 0) tiling.streamed = index;
   }
-  if (tiling.streamed < 0 || repeats > 1 || tiling.chunk == tiling.loop.extents[tiling.split])
+  if (tiling.streamed < 0 || repeats > 1 || tiling.chunk == tiling.loop.extents[tiling.split]) {
     return;
+  }
 
   const Port& port = tiling.loop.ports[tiling.streamed];
   const auto start = static_cast<index_t>(reinterpret_cast<std::uintptr_t>(port.data) % cache_line);
@@ -242,11 +247,13 @@ void lay_out_buffers(Tiling& tiling) {
     if (feed.mode == Mode::temporary) elements = std::min(tiling.strip, round_up(row, tiling.step));
     if (feed.mode == Mode::folded) elements = 0;
     // The extra step takes a kernel's overrun, and keeps the rows off each other's cache sets.
-    if (feed.mode == Mode::copied || feed.mode == Mode::collected)
+    if (feed.mode == Mode::copied || feed.mode == Mode::collected) {
       elements = round_up(row, tiling.step) + tiling.step;
+    }
     const bool is_filled = feed.mode == Mode::copied || feed.mode == Mode::splat;
-    if (feed.mode == Mode::collected || (is_filled && port.strides[tiling.split - 1] != 0))
+    if (feed.mode == Mode::collected || (is_filled && port.strides[tiling.split - 1] != 0)) {
       feed.pitch = elements;
+    }
     elements += (tiling.rows - 1) * feed.pitch;
     feed.buffer = tiling.buffer_bytes;
     tiling.buffer_bytes += round_up(elements * port.fed_bytes(), cache_line);

@@ -35,8 +35,9 @@ WEFT_INLINE void map_element(const MapLaunch<Formula>& launch, index_t index) {
   for (int slot = max_rank - 1; index != 0; --slot) {
     const index_t position = index % launch.extents[slot];
     index /= launch.extents[slot];
-    for (int i = 0; i <= Launch::inputs; ++i)
+    for (int i = 0; i <= Launch::inputs; ++i) {
       offsets[i] += position * launch.arrays[i].strides[slot];
+    }
   }
 
   FormulaSource<Formula, 1> source;

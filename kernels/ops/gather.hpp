@@ -18,8 +18,10 @@ struct CheckingOp : Op<Domain::values, Cost::high> {
   static WEFT_INLINE void reject(int count, Enabled enabled, M bad) {
 #ifndef __CUDA_ARCH__
     using Bits = typename M::Bits;
-    if (any_lane(bad) && any_lane(enabled) && any_lane(bad & (lane_numbers<Bits>() < Bits(count))))
+    if (any_lane(bad) && any_lane(enabled) &&
+        any_lane(bad & (lane_numbers<Bits>() < Bits(count)))) {
       throw_bad_data();
+    }
 #endif
   }
 };
@@ -50,11 +52,13 @@ struct Gather : Op<Domain::values, Cost::high> {
     const auto addresses = spill(address);
     const V consecutive = V(addresses.lane[0]) + lane_numbers<V>() * V(sizeof(T));
     // Whole rows of a table are the common case.
-    if (count == V::size && all_lanes(address == consecutive))
+    if (count == V::size && all_lanes(address == consecutive)) {
       return load_lanes<T, V::size>(pointer(addresses.lane[0]));
+    }
     LaneArray<memory_lane_t<T>, V::size> values{};
-    for (int i = 0; i < count; ++i)
+    for (int i = 0; i < count; ++i) {
       std::memcpy(&values.lane[i], pointer(addresses.lane[i]), sizeof(T));
+    }
     return load_lanes<T, V::size>(values.lane);
   }
 

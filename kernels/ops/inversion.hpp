@@ -36,9 +36,10 @@ struct RunningSums {
       for (index_t i = 0; i != line.size; ++i) sums[i] = sum += static_cast<double>(line[i]);
       return;
     }
-    for (index_t first = 0; first < line.size; first += block)
+    for (index_t first = 0; first < line.size; first += block) {
       *sums++ = sum +=
           block_sum(line, first, line.size - first < block ? line.size : first + block);
+    }
   }
 
  private:
@@ -47,8 +48,9 @@ struct RunningSums {
   /// Element `i` goes to partial sum `i % ways`, and those are added in pairs.
   static double block_sum(StridedLine<T> line, index_t first, index_t last) {
     Pack<double, ways> whole(0);
-    for (; line.is_dense() && first + ways <= last; first += ways)
+    for (; line.is_dense() && first + ways <= last; first += ways) {
       whole = whole + convert<double>(Pack<T, ways>::load(&line[first]));
+    }
     auto partial = spill(whole);
     for (; first != last; ++first) partial.lane[first % ways] += static_cast<double>(line[first]);
     for (int half = ways / 2; half != 0; half /= 2) {

@@ -28,12 +28,14 @@ struct ScalarFunction : UserOp {
     LaneArray<Lane, N> out;
     if (count == N) {
       // A fixed count lets the compiler vectorise a simple function.
-      for (int i = 0; i < N; ++i)
+      for (int i = 0; i < N; ++i) {
         out.lane[i] = static_cast<Lane>(function(static_cast<In>(in[i])...));
+      }
     } else {
       out = {};
-      for (int i = 0; i < count; ++i)
+      for (int i = 0; i < count; ++i) {
         out.lane[i] = static_cast<Lane>(function(static_cast<In>(in[i])...));
+      }
     }
     return load_lanes<Out, N>(out.lane);
   }

@@ -79,8 +79,9 @@ struct UniformInteger : SamplingOp {
     const V span = bits_as<std::uint64_t>(last - first);
     // The planes that are left out would carry in something between 0 and `span`.
     V offset = multiply_digit(word, span, V(0));
-    if (any_lane(offset != multiply_digit(word, span, span)))
+    if (any_lane(offset != multiply_digit(word, span, span))) {
       offset = on_more_planes(draws, word, span);
+    }
     return first + bits_as<lane_t<Bound>>(offset);
   }
 

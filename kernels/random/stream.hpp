@@ -99,8 +99,9 @@ __attribute__((noinline)) Words<N> any_words(Stream stream, const std::byte* ind
   // Two registers at a time: more would not fit.
   using V = Pack<std::uint64_t, register_bytes / 4>;
   LaneArray<std::uint32_t, N> words;
-  for (std::size_t i = 0; i != N; i += V::size)
+  for (std::size_t i = 0; i != N; i += V::size) {
     words_at(stream, V::load(indices + i * sizeof(index_t))).store(words.lane + i);
+  }
   return Words<N>::load(words.lane);
 }
 

@@ -43,8 +43,9 @@ void for_each_algorithm(const Visit& visit) {
 /// Each run of `length` draws as one number in base `categories`.
 Indices as_sequences(const Indices& draws, std::size_t length, index_t categories) {
   Indices sequences(draws.size() / length);
-  for (std::size_t i = 0; i != draws.size(); ++i)
+  for (std::size_t i = 0; i != draws.size(); ++i) {
     sequences[i / length] = sequences[i / length] * categories + draws[i];
+  }
   return sequences;
 }
 
@@ -53,8 +54,9 @@ std::vector<double> pair_probabilities(const std::vector<float>& weights) {
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   std::vector<double> result;
   for (const float& first : weights) {
-    for (const float& second : weights)
+    for (const float& second : weights) {
       result.push_back(&first == &second ? 0 : double{first} * double{second} / (total - first));
+    }
   }
   return result;
 }
@@ -101,9 +103,10 @@ TEST_CASE("draws without replacement come in the right order") {
 TEST_CASE("fewer draws without replacement are the start of a permutation") {
   const Rows<> weights = noise(1, 5000, 0.1F, 1);
   Indices everything = draw(weights, 5000, without_replacement);
-  for (const index_t n : {2, 100, 2400, 4999})
+  for (const index_t n : {2, 100, 2400, 4999}) {
     CHECK(draw(weights, n, without_replacement) ==
           Indices(everything.begin(), everything.begin() + n));
+  }
   std::ranges::sort(everything);
   CHECK(everything == elements(eval(arange<index_t>(5000))));
 }
@@ -178,8 +181,9 @@ TEST_CASE("draws are those that their random numbers define") {
   Generator gen(7);
   Generator same = gen;
   Indices expected;
-  for (const double u : elements(eval(uniform<double>(gen, shape(100)))))
+  for (const double u : elements(eval(uniform<double>(gen, shape(100))))) {
     expected.push_back(std::ranges::upper_bound(sums, u * sums.back()) - sums.begin());
+  }
   CHECK(draw(weights, 100, with_replacement) == expected);
   expected.resize(10);
   CHECK(draw(weights, 10, with_replacement) == expected);

@@ -134,8 +134,9 @@ struct Update {
   void run_from_a_copy(std::vector<Number>& memory) const {
     const std::vector<Number> old = memory;
     for (index_t i = 0; i != out.extents[0]; ++i) {
-      for (index_t j = 0; j != out.extents[1]; ++j)
+      for (index_t j = 0; j != out.extents[1]; ++j) {
         memory[out.at(i, j)] = 3 * old[a.at(i, j)] + old[b.at(i, j)] % 101;
+      }
     }
   }
 

@@ -59,8 +59,9 @@ TEST_CASE("several threads evaluate at once, on a tensor that they share") {
   std::array<bool, 4> right{};
   std::vector<std::thread> callers;
   callers.reserve(right.size());
-  for (std::size_t k = 0; k != right.size(); ++k)
+  for (std::size_t k = 0; k != right.size(); ++k) {
     callers.emplace_back([&, k] { right[k] = adds_rightly(shared, static_cast<int>(k)); });
+  }
   for (std::thread& caller : callers) caller.join();
   for (const bool each : right) CHECK(each);
 }

@@ -16,8 +16,9 @@ auto formula(const View<const float, dyn, dyn>& x) { return tanh(x * 0.3f + 0.1f
 Matrix random_matrix(index_t rows, index_t columns) {
   Random random(1);
   Matrix x = empty<float>(rows, columns);
-  for (index_t i = 0; i != x.size(); ++i)
+  for (index_t i = 0; i != x.size(); ++i) {
     x.data()[i] = static_cast<float>(pick(random, 1 << 24)) * 0x1p-20f - 8;
+  }
   return x;
 }
 
@@ -35,8 +36,9 @@ TEST_CASE("bits do not depend on the position, the layout or the threads") {
     CHECK(have_equal_bits(eval(formula(x), Cpu{.threads = threads}), expected));
   }
   CHECK(values(formula(transpose(x))) == values(transpose(expected)));
-  for (const Range columns : {range(1, {}), range(5, 6), range({}, {}, -1), range(2, 40, 3)})
+  for (const Range columns : {range(1, {}), range(5, 6), range({}, {}, -1), range(2, 40, 3)}) {
     CHECK(values(formula(x(all, columns))) == values(expected(all, columns)));
+  }
   const auto one = range(7, 8);
   CHECK(values(formula(broadcast_to(x(one, one), shape(3, 70)))) == repeated(expected(7, 7), 210));
 }

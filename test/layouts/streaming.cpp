@@ -32,11 +32,12 @@ struct Framed {
     const T* element = frame.data();
     index_t wrong = 0;
     for (index_t i = 0; i != rows; ++i) {
-      for (index_t j = 0; j != width; ++j)
+      for (index_t j = 0; j != width; ++j) {
         wrong +=
             *element++ != (j < first || j >= last ? canary : static_cast<T>(expected(i, j - first)))
                 ? 1
                 : 0;
+      }
     }
     return wrong;
   }

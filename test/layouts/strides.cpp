@@ -83,8 +83,9 @@ index_t count_wrong(const Statement& statement, const Array& out, const Array& a
   index_t wrong = 0;
   for (const Real actual : out.read()) {
     if (actual !=
-        statement.expected(left.begin()[i], right.begin()[i], i / columns % rows, i % columns))
+        statement.expected(left.begin()[i], right.begin()[i], i / columns % rows, i % columns)) {
       ++wrong;
+    }
     ++i;
   }
   return wrong;

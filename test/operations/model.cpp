@@ -37,8 +37,9 @@ std::vector<Real> floating_edges() {
                     1 / Limits::epsilon() - T(0.5), T(3e9), Limits::max(), Limits::infinity()}) {
     edges.insert(edges.end(), {x, -x});
   }
-  for (const T limit : {T(0x1p31), T(0x1p32), T(0x1p63), T(0x1p64)})
+  for (const T limit : {T(0x1p31), T(0x1p32), T(0x1p63), T(0x1p64)}) {
     edges.insert(edges.end(), {limit, -limit, std::nextafter(limit, T(0))});
+  }
   return edges;
 }
 
@@ -117,8 +118,9 @@ Real Model::result(Arguments x, std::optional<Type> working) const {
 bool Model::accepts(Real actual, Real expected, Type type) const {
   if (ulps == 0) return are_identical(actual, expected);
   const Real rounded = round_to(expected, type);
-  if (!std::isfinite(rounded) || (expected == 0 && !or_absolute))
+  if (!std::isfinite(rounded) || (expected == 0 && !or_absolute)) {
     return are_identical(actual, rounded);
+  }
   const bool is_float = type.bytes == 4;
   const int smallest = or_absolute ? 0 : (is_float ? -126 : -1022);
   const int exponent = expected == 0 ? smallest : std::max(std::ilogb(expected), smallest);

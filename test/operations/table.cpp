@@ -28,8 +28,9 @@ std::vector<Pattern> patterns() {
       {{{1, 0, 4}, {1, 1, 4}, {1, 1, 1}}},      // 1 stretches to 0
   };
   // Around each width of a register and of a step.
-  for (const index_t n : {0, 1, 3, 4, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 257})
+  for (const index_t n : {0, 1, 3, 4, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 257}) {
     list.push_back(same_shape({1, 1, n}));
+  }
   return list;
 }
 
@@ -40,8 +41,9 @@ class Checker {
     std::vector<Type> types;
     for (const OperandKind& kind : instance.operands) types.push_back(kind.type);
     working_ = model.working_type(types);
-    if (instance.result != model.result_type(working_))
+    if (instance.result != model.result_type(working_)) {
       fault_ = std::string("the result is ") + instance.result.name();
+    }
   }
 
   /// Each tensor has its edge values along an axis of its own; a scalar takes each in turn.
@@ -112,8 +114,9 @@ class Checker {
 
 std::string signature(const char* name, const Instance& instance) {
   std::string result = std::string(name) + " on";
-  for (const auto [type, is_scalar] : instance.operands)
+  for (const auto [type, is_scalar] : instance.operands) {
     result += (is_scalar ? " scalar " : " ") + std::string(type.name());
+  }
   return result;
 }
 

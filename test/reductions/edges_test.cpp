@@ -60,8 +60,9 @@ TEST_CASE("ties count in row-major order, whatever the layout and the threads") 
     const Array array(type_of<float>, extents, random_layout(random, 3));
     std::vector<Real> numbers(static_cast<std::size_t>(array.size()), -infinity);
     const index_t first = trial == 0 ? 0 : pick(random, array.size());
-    for (index_t at = first; trial != 0 && at < array.size(); at += 1 + pick(random, 50))
+    for (index_t at = first; trial != 0 && at < array.size(); at += 1 + pick(random, 50)) {
       numbers[static_cast<std::size_t>(at)] = trial % 2 == 0 ? not_a_number : 1;
+    }
     array.write(numbers);
     CHECK_MESSAGE(eval(argmax(array.view<float, 3>()), {.threads = 3}).item() == first, array);
   }

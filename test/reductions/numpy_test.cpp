@@ -48,8 +48,9 @@ std::vector<Array> operands(Type type, Real low, Real high) {
   Random random(static_cast<unsigned>(type.bytes));
   std::vector<Array> arrays;
   for (const Indices& extents :
-       std::vector<Indices>{{1, 1, 1}, {2, 33, 3}, {3, 2, 2100}, {70, 9, 1}, {5, 40, 37}})
+       std::vector<Indices>{{1, 1, 1}, {2, 33, 3}, {3, 2, 2100}, {70, 9, 1}, {5, 40, 37}}) {
     arrays.push_back(random_array(random, type, extents, random_layout(random, 3), low, high));
+  }
   if (type != type_of<float> && type != type_of<double>) return arrays;
   arrays.push_back(random_array(random, type, {3, 12, 19}, {}, low, high));
   std::vector<Real> numbers = arrays.back().read();
@@ -85,8 +86,9 @@ template <element T, class Write>
 void compare(const char* axes, bool keeps_axes, Real low, Real high, const Write& write) {
   const Folder folder;
   int count = 0;
-  for (const Array& x : operands(type_of<T>, low, high))
+  for (const Array& x : operands(type_of<T>, low, high)) {
     write(Record(folder, std::to_string(count++), x, axes, keeps_axes), x.view<T, 3>());
+  }
   folder.run_numpy("check_results", "reductions");
 }
 

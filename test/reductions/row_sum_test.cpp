@@ -9,8 +9,9 @@ namespace {
 template <element T>
 Tensor<T, dyn, dyn> whole_numbers(index_t rows, index_t columns, index_t seed) {
   auto result = empty<T>(rows, columns);
-  for (index_t i = 0; i != result.size(); ++i)
+  for (index_t i = 0; i != result.size(); ++i) {
     result.data()[i] = static_cast<T>((i * seed + i / 7) % 11 - 5);
+  }
   return result;
 }
 
@@ -19,8 +20,9 @@ template <element T>
 double plain_sum(const View<T, dyn, dyn>& x, const Tensor<T, dyn, dyn>& column,
                  const Tensor<T, dyn, dyn>& row, index_t i) {
   double total = 0;
-  for (index_t j = 0; j != x.shape()[1]; ++j)
+  for (index_t j = 0; j != x.shape()[1]; ++j) {
     total += static_cast<double>((x(i, j) - column(i, 0)) * row(0, j) + 1);
+  }
   return total;
 }
 
@@ -42,8 +44,9 @@ void check_sums(index_t rows, index_t columns) {
     const double expected = plain_sum(x, column, row, i);
     everything += expected;
     if (sums(i) != static_cast<T>(expected) ||
-        means(i) != static_cast<T>(expected / static_cast<double>(columns)))
+        means(i) != static_cast<T>(expected / static_cast<double>(columns))) {
       ++wrong;
+    }
   }
   CHECK(wrong == 0);
   CHECK(sum(terms).item() == static_cast<T>(everything));
@@ -53,8 +56,9 @@ TEST_CASE_TEMPLATE("a sum of a formula takes each element once, whatever the row
                    float, double) {
   for (const index_t rows : {1, 7, 8, 9, 203}) {
     for (const index_t columns :
-         {7, 8, 16, 17, 31, 32, 33, 64, 100, 271, 272, 543, 544, 545, 1025, 5000})
+         {7, 8, 16, 17, 31, 32, 33, 64, 100, 271, 272, 543, 544, 545, 1025, 5000}) {
       check_sums<T>(rows, columns);
+    }
   }
 }
 

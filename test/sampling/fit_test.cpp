@@ -54,8 +54,9 @@ bool fits_equal_cells(const Sample& cells, std::size_t count) {
 bool fits_tails(const Sample& sample, Function cdf) {
   constexpr int deepest = 15;
   Sample probabilities;
-  for (int depth = 1; depth <= deepest; ++depth)
+  for (int depth = 1; depth <= deepest; ++depth) {
     probabilities.insert(probabilities.end(), 2, std::ldexp(1, -std::min(depth + 1, deepest)));
+  }
   const auto cell = [cdf](double x) {
     const double u = cdf(x);
     const int depth =
@@ -83,8 +84,9 @@ void check_fit(const Sample& sample, Function cdf) {
 /// Whether pairs of uniform values fill a grid evenly.
 bool are_independent(std::span<const double> a, std::span<const double> b) {
   Sample cells(std::min(a.size(), b.size()));
-  for (std::size_t i = 0; i != cells.size(); ++i)
+  for (std::size_t i = 0; i != cells.size(); ++i) {
     cells[i] = 16 * std::floor(16 * a[i]) + std::floor(16 * b[i]);
+  }
   return fits_equal_cells(cells, 256);
 }
 
@@ -166,8 +168,9 @@ TEST_CASE("streams, sequences, seeds and neighbours are independent") {
   check_independent(first, draws(Generator(1)));
   check_independent(draws(Generator(0, 1)), draws(Generator(0), 1));
   check_independent(draws(Generator(0, 1)), draws(Generator(1)));
-  for (const std::size_t lag : {1U, 2U, 3U, 4U, 32U})
+  for (const std::size_t lag : {1U, 2U, 3U, 4U, 32U}) {
     check_independent(first, std::span(first).subspan(lag));
+  }
   // The bits after the first 32 are the next plane.
   check_independent(first,
                     mapped(first, [](double u) { return u * 0x1p32 - std::floor(u * 0x1p32); }));

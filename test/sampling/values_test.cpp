@@ -39,8 +39,9 @@ std::vector<std::uint64_t> edge_bits() {
   const PlainStream source(1);
   for (index_t i = 0; i != 512; ++i) {
     const std::uint64_t small = i == 0 ? 0 : source.bits(i) >> (i % 64);
-    for (const std::uint64_t x : {small, small ^ (std::uint64_t{1} << 63U), source.bits(-i)})
+    for (const std::uint64_t x : {small, small ^ (std::uint64_t{1} << 63U), source.bits(-i)}) {
       bits.insert(bits.end(), {x, ~x});
+    }
   }
   return bits;
 }
@@ -74,8 +75,9 @@ void check_inverse(const E& node, long double (Fraction::*exact)() const, long d
   }
   const auto values = eval(node);
   const PlainStream plain(3);
-  for (index_t i = 0; i != values.size(); ++i)
+  for (index_t i = 0; i != values.size(); ++i) {
     worst = std::max(worst, error_of(values(i), (Fraction::of<T>(plain.bits(i)).*exact)(), floor));
+  }
   CHECK(worst < 6);
   CHECK(mismatches(values, [&](index_t i) { return sample_from<T, Sampler>(plain.bits(i)); }) == 0);
 }

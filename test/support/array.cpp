@@ -55,8 +55,9 @@ class Array::Pages {
   explicit Pages(index_t bytes)
       : size_(static_cast<std::size_t>(detail::round_up(bytes, static_cast<index_t>(guard_)))),
         mapping_(mmap(nullptr, size_ + 2 * guard_, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0)) {
-    if (mapping_ == MAP_FAILED || mprotect(begin(), size_, PROT_READ | PROT_WRITE) != 0)
+    if (mapping_ == MAP_FAILED || mprotect(begin(), size_, PROT_READ | PROT_WRITE) != 0) {
       throw std::bad_alloc();
+    }
     std::memset(begin(), static_cast<int>(canary), size_);
   }
   Pages(const Pages&) = delete;
@@ -86,8 +87,9 @@ Layout random_layout(Random& random, std::size_t rank) {
     const std::size_t first = any_axis();
     std::swap(layout.order[first], layout.order[any_axis()]);
   }
-  for (index_t n = pick(random, 3); n != 0; --n)
+  for (index_t n = pick(random, 3); n != 0; --n) {
     layout.steps[any_axis()] = pick_from<index_t>(random, {-1, -1, 2, -2, 3, 4, 5});
+  }
   if (pick(random, 3) == 0) layout.padding[any_axis()] = 1 + pick(random, 3);
   return layout;
 }
@@ -157,8 +159,9 @@ bool Array::canaries_live() const {
   std::vector<std::byte> image(pages_->begin(), pages_->end());
   if (image.empty()) return true;
   std::byte* const origin = image.data() + (data_ - pages_->begin());
-  for (const index_t offset : byte_offsets(extents_))
+  for (const index_t offset : byte_offsets(extents_)) {
     std::memset(origin + offset, static_cast<int>(canary), type_.bytes);
+  }
   // All bytes are equal if each equals the next.
   return image[0] == canary && std::memcmp(image.data(), image.data() + 1, image.size() - 1) == 0;
 }

@@ -22,8 +22,9 @@ std::size_t from_start(index_t index, std::size_t count) {
 Indices strides_of(const Indices& extents) {
   Indices strides(extents.size());
   index_t stride = 1;
-  for (std::size_t axis = extents.size(); axis-- != 0; stride *= extents[axis])
+  for (std::size_t axis = extents.size(); axis-- != 0; stride *= extents[axis]) {
     strides[axis] = extents[axis] == 1 ? 0 : stride;
+  }
   return strides;
 }
 
@@ -145,8 +146,9 @@ Grid fold(Fold kind, const Grid& a, const Along& along, bool keeps_axes) {
     if (keeps_axes || !is_reduced[axis]) result.extents.push_back(kept[axis]);
   }
   const Places line = places_of(reduced, strides_of(a.extents));
-  for (const std::size_t first : places_of(kept, strides_of(a.extents)))
+  for (const std::size_t first : places_of(kept, strides_of(a.extents))) {
     result.numbers.push_back(fold_line(kind, a.numbers.data() + first, line));
+  }
   return result;
 }
 
@@ -185,8 +187,9 @@ Grid take_along(const Grid& a, const Grid& indices, const Along& along) {
   const auto stride = static_cast<std::size_t>(std::exchange(strides[axis], 0));
   const Grid positions = broadcast(indices, broadcast_extents(lines, indices.extents));
   Places places = places_of(positions.extents, strides);
-  for (std::size_t i = 0; i != places.size(); ++i)
+  for (std::size_t i = 0; i != places.size(); ++i) {
     places[i] += from_start(static_cast<index_t>(positions.numbers[i]), extent) * stride;
+  }
   return picked(a, positions.extents, places);
 }
 

@@ -98,8 +98,9 @@ void run_trials(const std::string& name, const Subject& subject, const Needs& ne
   std::seed_seq sequence(seeds.begin(), seeds.end());
   Random random(sequence);
   for (const Round& round : rounds) {
-    for (int trial = 0; trial != round.trials; ++trial)
+    for (int trial = 0; trial != round.trials; ++trial) {
       run_trial(random, subject, random_extents(random, round, needs), needs);
+    }
   }
 }
 

@@ -26,8 +26,9 @@ std::ostream& operator<<(std::ostream& out, const Values& values) {
   constexpr std::size_t most = 40;
   std::ostringstream list;
   list << std::setprecision(20);
-  for (std::size_t i = 0; i != std::min(most, values.numbers_.size()); ++i)
+  for (std::size_t i = 0; i != std::min(most, values.numbers_.size()); ++i) {
     list << (i == 0 ? "" : ", ") << values.numbers_[i];
+  }
   return out << '{' << list.str() << (values.numbers_.size() > most ? ", ...}" : "}");
 }
 
