@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cmath>
-#include <cstddef>
 #include <vector>
 
 #include "harness/problem.hpp"
@@ -21,15 +20,11 @@ inline std::vector<double> normalised(const float* logits, index_t rows, index_t
   return result;
 }
 
-/// The divergence of each of `m` rows of `q` from each of `n` rows of `p`, by its flat index.
-inline auto divergences(const float* p, index_t n, const float* q, index_t m, index_t k) {
-  return [log_p = normalised(p, n, k), log_q = normalised(q, m, k), m, k](index_t pair) {
-    const double* first = log_p.data() + pair / m * k;
-    const double* second = log_q.data() + pair % m * k;
-    double total = 0;
-    for (index_t i = 0; i != k; ++i) total += std::exp(first[i]) * (first[i] - second[i]);
-    return total;
-  };
+/// The divergence between two rows of `k` log-probabilities.
+inline double divergence(const double* log_p, const double* log_q, index_t k) {
+  double total = 0;
+  for (index_t i = 0; i != k; ++i) total += std::exp(log_p[i]) * (log_p[i] - log_q[i]);
+  return total;
 }
 
 /// One row of logits against many, which are each normalised and read once.
@@ -39,7 +34,9 @@ struct KlRows : Problem {
   index_t r = side();
   const float* p = input(r);
   const float* q = input(r * r);
-  float* out = output(r, divergences(p, 1, q, r, r));
+  float* out = output(r, [this](index_t i) {
+    return divergence(normalised(p, 1, r).data(), normalised(q + i * r, 1, r).data(), r);
+  });
 };
 
 /// Every row of logits against every other, so that normalising must be hoisted.
@@ -50,7 +47,11 @@ struct KlPairs : Problem {
   index_t k = sized(1024, 256);
   const float* p = input(n * k);
   const float* q = input(n * k);
-  float* out = output(n * n, divergences(p, n, q, n, k));
+  std::vector<double> log_p = normalised(p, n, k);
+  std::vector<double> log_q = normalised(q, n, k);
+  float* out = output(n * n, [this](index_t i) {
+    return divergence(log_p.data() + i / n * k, log_q.data() + i % n * k, k);
+  });
 };
 
 }  // namespace bench

@@ -1,6 +1,7 @@
 // Categorical, Bernoulli and Normal, and the divergences between them.
 #include <cmath>
 #include <cstdlib>
+#include <limits>
 #include <numbers>
 #include <string>
 #include <vector>
@@ -14,6 +15,8 @@ namespace weft::test {
 namespace {
 
 using Values = std::vector<float>;
+
+constexpr double wide_inf = std::numeric_limits<double>::infinity();
 
 /// Checks each value to the accuracy that is promised for its type.
 template <std::floating_point T>
@@ -76,8 +79,9 @@ TEST_CASE("Categorical agrees with SciPy") {
   Rows<> q = noise(48, 5003, -1, 1, 2);
   for (index_t i = 0; i != p.size(); ++i) {
     const index_t row = i / 5003;
+    const index_t decade = row / 8 - 4;
     p.data()[i] = p.data()[i] * static_cast<float>(row % 8 * 3) + static_cast<float>(row - 24);
-    q.data()[i] = p.data()[i] + q.data()[i] * std::pow(10.F, static_cast<float>(row / 8 - 4));
+    q.data()[i] = p.data()[i] + q.data()[i] * std::pow(10.F, static_cast<float>(decade));
     if (i % 11 == 0) p.data()[i] = -inf;
     if (i % 22 == 0 || i == 5004) q.data()[i] = -inf;
   }
@@ -106,13 +110,13 @@ TEST_CASE("zeros in KL, from weights and from logits, in short rows and long one
   };
   const std::vector<Case> cases{{{0, .25, .75}, {.5, .25, .25}, 0.8239592165},
                                 {{0, .25, .75}, {0, .5, .5}, 0.1308120359},
-                                {{.5, .5}, {1, 0}, inf},
+                                {{.5, .5}, {1, 0}, wide_inf},
                                 {{.5, .5}, {1, 1e-20F}, 22.33270375},
                                 {{3e38F, 3e38F}, {0x1p-149F, 0x3p-149F}, 0.1438410362},
                                 {{1, 1}, {0x1p127F, 0x1p-149F}, 137 * std::numbers::ln2},
-                                {{3e38F, 1e-45F}, {1, 0}, inf}};
+                                {{3e38F, 1e-45F}, {1, 0}, wide_inf}};
   for (const Case& each : cases) {
-    for (const int copies : {1, 37, 40'000}) {
+    for (const index_t copies : {1, 37, 40'000}) {
       CAPTURE(each.kl);
       CAPTURE(copies);
       const auto repeated = [&](const Values& row) {
@@ -129,12 +133,12 @@ TEST_CASE("zeros in KL, from weights and from logits, in short rows and long one
 
 TEST_CASE("an underflow is not a zero") {
   check_close(kl(from_logits, Values{0, 0}, {0, -120}), {59.30685282});
-  check_close(kl(from_logits, Values{0, -120}, {0, -inf}), {inf});
-  check_close(kl(from_logits, Values{3e38F, -3e38F}, {0, -inf}), {inf});
+  check_close(kl(from_logits, Values{0, -120}, {0, -inf}), {wide_inf});
+  check_close(kl(from_logits, Values{3e38F, -3e38F}, {0, -inf}), {wide_inf});
   check_close(kl(from_logits, Values{0, -3e38F}, {0, 0}), {std::numbers::ln2});
   check_close(kl(from_logits, Values{0, -200}, {3e38F, -3e38F}), {0});
   check_close(kl(coin_logits, Values{0, -200, inf, inf, -inf}, {20, -inf, inf, 0, inf}),
-              {9.30685282, inf, 0, std::numbers::ln2, inf});
+              {9.30685282, wide_inf, 0, std::numbers::ln2, wide_inf});
   check_close(
       kl(bell, Rows<>(tensor<float>({{0}, {0x1p-100F}})), Rows<>(tensor<float>({{0}, {0x1p100F}}))),
       {200 * std::numbers::ln2 - 0.5});
@@ -156,7 +160,7 @@ TEST_CASE("batches broadcast in both directions, but categories do not") {
   const auto widened = [](const Values& v) { return std::vector<double>(v.begin(), v.end()); };
   check_close(kl(from_logits, one, many), widened(kl(from_logits, copies, many)));
   check_close(kl(from_logits, many, one), widened(kl(from_logits, many, copies)));
-  check_close(kl(coin_probs, Values{.5}, {.5, .25, 1}), {0, 0.1438410362, inf});
+  check_close(kl(coin_probs, Values{.5}, {.5, .25, 1}), {0, 0.1438410362, wide_inf});
   check_close(kl(coin_probs, Values{.5, .25, 1}, {.5}), {0, 0.1308120359, std::numbers::ln2});
   check_throws<ShapeError>({"kl_divergence", "categories", "(1, 1)", "(1, 4)"},
                            [] { kl(from_probs, Values{1}, {1, 1, 1, 1}); });
@@ -184,11 +188,12 @@ TEST_CASE("normalised parameters, and log_prob outside the support") {
   const double rest = std::log(0.75);
   const auto dice = from_probs(rows_of({2.F, 0.F, 6.F}));
   check_close(values_of(dice.probs()), {0.25, 0, 0.75});
-  check_close(values_of(dice.logits()), {quarter, -inf, rest});
+  check_close(values_of(dice.logits()), {quarter, -wide_inf, rest});
   const Rows<> x = rows_of({-1.F, 0.F, 1.F, 2.F, 3.F, 0.5F, inf, not_a_number});
-  check_close(values_of(dice.log_prob(x)), {-inf, quarter, -inf, rest, -inf, -inf, -inf, -inf});
+  check_close(values_of(dice.log_prob(x)),
+              {-wide_inf, quarter, -wide_inf, rest, -wide_inf, -wide_inf, -wide_inf, -wide_inf});
   check_close(values_of(coin_probs(rows_of({0.75F})).log_prob(x)),
-              {-inf, quarter, rest, -inf, -inf, -inf, -inf, -inf});
+              {-wide_inf, quarter, rest, -wide_inf, -wide_inf, -wide_inf, -wide_inf, -wide_inf});
 }
 
 TEST_CASE("scalar parameters") {

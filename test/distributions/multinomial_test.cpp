@@ -273,7 +273,7 @@ TEST_CASE("temperature, mask, softmax and draw are one kernel with a few rows of
     INFO(plan);
     CHECK(plan.kernels == 1);
     CHECK(plan.threads == 2);
-    CHECK(plan.scratch_bytes < 2 * 5 * categories * index_t{sizeof(float)});
+    CHECK(plan.scratch_bytes < categories * 2 * 5 * index_t{sizeof(float)});
   }
   const auto tokens = eval(masked_draw);
   for (index_t row = 0; row != 64; ++row) CHECK(mask(row, tokens(row, 0)));

@@ -6,6 +6,7 @@
 #include <concepts>
 #include <initializer_list>
 #include <limits>
+#include <ostream>
 #include <string>
 #include <vector>
 
