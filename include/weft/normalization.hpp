@@ -26,13 +26,15 @@ auto log_softmax(const E& e, Axis /*axis*/ = {}) {
   return shifted - log(detail::as_type<T>(detail::total_of<slots>(exp(shifted))));
 }
 
-/// `(e - mean) / sqrt(var + eps)` along the last axis, with no scale or shift.
+/// `(e - mean) / sqrt(var + eps)` along the last axis, with no scale or shift. A row whose
+/// squared deviations overflow gives NaN.
 template <expression E>
 auto layer_norm(const E& e, double eps = 1e-5) {
   using T = detail::real_t<E>;
-  const auto row = detail::moments<detail::checked_slots<detail::Axes<-1>, E::rank>()>(e);
-  return (row.deviation - detail::as_type<T>(row.error)) *
-         detail::as_type<T>(1 / sqrt(row.variance + eps));
+  const auto row = detail::moments<detail::checked_slots<detail::Axes<-1>, E::rank>(), T>(e);
+  // The second term is NaN if the squares have overflowed, which would otherwise give zeros.
+  const auto scale = 1 / sqrt(row.variance + eps) + row.variance * 0;
+  return (row.deviation - detail::as_type<T>(row.error)) * detail::as_type<T>(scale);
 }
 
 }  // namespace weft

@@ -85,16 +85,16 @@ struct Moments {
   Variance variance;    ///< In double.
 };
 
-/// Two passes, so that a large mean cancels before anything is squared.
-template <unsigned Slots, expression E>
+/// Two passes, so that a large mean cancels before anything is squared. The squares are taken as
+/// `Square`; as floats they overflow or vanish long before the deviations do.
+template <unsigned Slots, std::floating_point Square = double, expression E>
 auto moments(const E& e) {
   using T = real_t<E>;
   const auto x = reusable(e);
   const auto mean = precise_mean<Slots>(x);
   const auto deviation = x - as_type<T>(mean);
   const auto error = mean - as_type<T>(mean);
-  // As floats, the squares would overflow or vanish long before the deviations do.
-  const auto squares = fold_slots<Sum<double>, Slots>(square(as_type<double>(deviation)));
+  const auto squares = fold_slots<Sum<Square>, Slots>(square(as_type<Square>(deviation)));
   const auto variance = relu(squares / count_of<Slots>(e) - square(error));
   return Moments<std::remove_const_t<decltype(deviation)>, std::remove_const_t<decltype(error)>,
                  std::remove_const_t<decltype(variance)>>{deviation, error, variance};
