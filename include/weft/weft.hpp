@@ -1,20 +1,31 @@
 // Everything but the headers for other tools' data, such as <weft/npy.hpp>.
 #pragma once
 
+// Each header comes after those that it includes, which keeps the "included from" lines of a
+// compile error few.
+// clang-format off
+#include <weft/kernels/config.hpp>
+#include <weft/subscripts.hpp>
+#include <weft/expression.hpp>
+#include <weft/apply.hpp>
 #include <weft/assignment.hpp>
+#include <weft/view.hpp>
+#include <weft/tensor.hpp>
+#include <weft/rearrange.hpp>
+#include <weft/evaluation.hpp>
+#include <weft/operators.hpp>
+#include <weft/in_place.hpp>
+#include <weft/functions.hpp>
+#include <weft/elementwise.hpp>
 #include <weft/creation.hpp>
+#include <weft/axes.hpp>
+#include <weft/reductions.hpp>
+#include <weft/normalization.hpp>
+#include <weft/gather.hpp>
+#include <weft/generator.hpp>
+#include <weft/sampling.hpp>
+#include <weft/weights.hpp>
+#include <weft/multinomial.hpp>
 #include <weft/distributions.hpp>
 #include <weft/divergences.hpp>
-#include <weft/elementwise.hpp>
-#include <weft/evaluation.hpp>
-#include <weft/functions.hpp>
-#include <weft/gather.hpp>
-#include <weft/in_place.hpp>
-#include <weft/multinomial.hpp>
-#include <weft/normalization.hpp>
-#include <weft/operators.hpp>
-#include <weft/rearrange.hpp>
-#include <weft/reductions.hpp>
-#include <weft/sampling.hpp>
-#include <weft/tensor.hpp>
-#include <weft/view.hpp>
+// clang-format on
