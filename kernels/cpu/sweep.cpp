@@ -12,6 +12,9 @@ namespace {
 
 using Mode = Feed::Mode;
 
+/// How many elements ahead a strip is fetched.
+constexpr index_t fetch_distance = 512;
+
 index_t bytes_past_line(const std::byte* address) {
   return static_cast<index_t>(reinterpret_cast<std::uintptr_t>(address) % cache_line);
 }
@@ -216,10 +219,24 @@ index_t Sweep::align_streams(index_t length) {
   return head;
 }
 
+/// Asks for a later strip of each operand. It may lie past the end, since a prefetch cannot fault.
+void Sweep::fetch_strip(index_t begin, index_t count) const {
+  const Cursor* cursor = cursors_;
+  for (const Track& track : tracks_) {
+    if (track.feed->mode == Mode::direct && track.port->is_loaded) {
+      const std::byte* start = cursor->at(begin);
+      for (index_t byte = 0; byte < count * cursor->skip; byte += cache_line)
+        __builtin_prefetch(start + byte);
+    }
+    ++cursor;
+  }
+}
+
 void Sweep::run_steps(const Cursor* cursors, index_t begin, index_t end) const {
   for (; begin < end; begin += tiling_.strip) {
     const index_t count = std::min(tiling_.strip, end - begin);
     if (tiling_.lines_per_strip != 0) lookahead_->fetch(tiling_.lines_per_strip);
+    if (tiling_.fetches_strips) fetch_strip(begin + fetch_distance, count);
     for (const Step& step : tiling_.loop.steps) {
       step.kernel->run(cursors, {step.ports.data(), step.constants.data()}, begin, count);
     }

@@ -290,6 +290,9 @@ Tiling::Tiling(Loop unordered, const TilingContext& context) : loop(std::move(un
   }
   choose_streaming(*this, context.repeats);
   strip = loop.steps.size() == 1 && context.lines_ahead == 0 ? largest_tile : strip_elements;
+  fetches_strips = loop.steps.size() > 1 && context.repeats == 1 && outgrows_caches(*this, 1);
+  // The requests of a whole strip would be more than the CPU can have under way.
+  if (fetches_strips) strip /= 2;
   lines_per_strip = ceil_div(context.lines_ahead, ceil_div(loop.size(), strip));
   lay_out_buffers(*this);
   count_tiles(*this);

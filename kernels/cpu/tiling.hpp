@@ -67,7 +67,10 @@ struct Tiling {
   bool sums_rows =
       false;  ///< Whether the fold's `row_sum` runs, in place of the step and the fold.
   bool may_repeat = false;  ///< Whether computing an element twice does no harm.
-  PerAxis grid{};           ///< The number of tiles along each axis up to `split`.
+  /// Whether operands are fetched ahead, so that memory stays busy while other kernels have their
+  /// turn.
+  bool fetches_strips = false;
+  PerAxis grid{};  ///< The number of tiles along each axis up to `split`.
   index_t tiles = 1;
   index_t lines_per_strip = 0;  ///< Of the next block, to fetch ahead.
   index_t spare = -1;  ///< Where the buffer starts that short rows are turned into for the fold.
