@@ -124,7 +124,7 @@ TEST_CASE("checking indices before a large store repeats no costly work") {
   CHECK(wide(99, 999) == 10);
 
   const auto many = ones<int>(100, 1000);
-  assign(wide, let(calls(many), [&](auto v) { return take(table, v) + v; }));
+  assign(wide, let(calls(many), [&](const auto& v) { return take(table, v) + v; }));
   CHECK(calls.take() == 100000);
   CHECK(wide(99, 999) == 20);
 }

@@ -144,8 +144,8 @@ TEST_CASE("a double sum keeps small terms between large ones that cancel") {
   CHECK(std::abs(eval(sum(x, axis<0>))(1) - n) < 1024);
   CHECK(std::abs(sum(x).item() - 2 * n) < 1024);
 
-  x(n / 2, 0) = x(n / 3, 1) = double{inf};
-  x(n / 2, 1) = -double{inf};
+  x(n / 2, 0) = x(n / 3, 1) = std::numeric_limits<double>::infinity();
+  x(n / 2, 1) = -std::numeric_limits<double>::infinity();
   CHECK(values(sum(x, axis<0>)) == Values{inf, nan});
   x = std::numeric_limits<double>::max();
   CHECK(values(sum(x, axis<0>)) == Values{inf, inf});
