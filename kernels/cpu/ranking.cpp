@@ -18,9 +18,6 @@ constexpr auto is_better = [](const Candidate& a, const Candidate& b) {
   return a.key > b.key || (a.key == b.key && a.position < b.position);
 };
 
-/// How many candidates are held before the worse ones are dropped.
-index_t capacity_for(index_t size, index_t n) { return n < size / 2 - 8 ? 2 * n + 16 : size; }
-
 /// Moves the best `n` of `count` candidates to the front, and returns the lowest key among them.
 double keep_best(Candidate* candidates, index_t count, index_t n) {
   std::nth_element(candidates, candidates + n - 1, candidates + count, is_better);
@@ -30,12 +27,12 @@ double keep_best(Candidate* candidates, index_t count, index_t n) {
 }  // namespace
 
 index_t RankLargest::result_length(index_t size, index_t n) {
-  return capacity_for(size, n) * index_t{sizeof(Candidate) / sizeof(index_t)};
+  return capacity(size, n) * index_t{sizeof(Candidate) / sizeof(index_t)};
 }
 
 void RankLargest::run(StridedLine<double> keys, index_t n, index_t* results) {
   auto* const candidates = reinterpret_cast<Candidate*>(results);
-  const index_t capacity = capacity_for(keys.size, n);
+  const index_t capacity = RankLargest::capacity(keys.size, n);
   for (index_t i = 0; i != capacity; ++i) {
     const double key = std::isnan(keys[i]) ? -std::numeric_limits<double>::infinity() : keys[i];
     std::construct_at(candidates + i, Candidate{key, i});

@@ -14,6 +14,11 @@ struct RankLargest {
   static constexpr const char* name = "rank_largest";
   static constexpr int work = 20;
 
+  /// How many candidates are held before the worse ones are dropped. Each takes two results.
+  static constexpr index_t capacity(index_t size, index_t n) {
+    return n < size / 2 - 8 ? 2 * n + 16 : size;
+  }
+
   static index_t result_length(index_t size, index_t n);
 
   /// Takes about `keys.size + n log n` steps for keys in random order. `n` is at most `keys.size`.

@@ -1,6 +1,7 @@
 // Reading elements by index, and the check of data that guards it.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <cstring>
 
@@ -24,14 +25,19 @@ struct CheckingOp : Op<Domain::values, Cost::high> {
     }
 #endif
   }
+
+  template <mask_lanes Enabled, mask_lanes M>
+  static WEFT_INLINE void reject(OneLane lane, Enabled enabled, M bad) {
+    if (any_lane(bad) && any_lane(enabled)) lane.has_failed = true;
+  }
 };
 
 /// An index counted from the start of an axis. Unchecked, one that is out of range reads element 0.
 struct CheckIndex : CheckingOp {
   static constexpr const char* name = "check_index";
 
-  template <mask_lanes Enabled, integer_lanes V, integer_lanes Extent>
-  WEFT_INLINE Extent operator()(int count, Enabled enabled, V index, Extent extent) const {
+  template <std::convertible_to<int> Count, mask_lanes Enabled, integer_lanes V, integer_lanes Extent>
+  WEFT_INLINE Extent operator()(Count count, Enabled enabled, V index, Extent extent) const {
     const Extent from_start =
         bits_as<index_t>(select(index < V(0), index + bits_as<lane_t<V>>(extent), index));
     const auto bad = (from_start < Extent(0)) | (from_start >= extent);

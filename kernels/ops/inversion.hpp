@@ -37,22 +37,28 @@ struct RunningSums {
       return;
     }
     for (index_t first = 0; first < line.size; first += block) {
-      *sums++ = sum +=
-          block_sum(line, first, line.size - first < block ? line.size : first + block);
+      *sums++ = sum += block_sum(line, first, block);
     }
   }
 
- private:
-  static constexpr int ways = 16;
-
   /// Element `i` goes to partial sum `i % ways`, and those are added in pairs.
-  static double block_sum(StridedLine<T> line, index_t first, index_t last) {
+  static WEFT_INLINE double block_sum(StridedLine<T> line, index_t first, index_t block) {
+    constexpr int ways = 16;
+    const index_t last = line.size - first < block ? line.size : first + block;
+#ifdef __CUDA_ARCH__
+    LaneArray<double, ways> partial{};
+#else
     Pack<double, ways> whole(0);
     for (; line.is_dense() && first + ways <= last; first += ways) {
       whole = whole + convert<double>(Pack<T, ways>::load(&line[first]));
     }
     auto partial = spill(whole);
-    for (; first != last; ++first) partial.lane[first % ways] += static_cast<double>(line[first]);
+#endif
+    for (; first < last; first += ways) {
+      for (int i = 0; i != ways; ++i) {
+        if (first + i < last) partial.lane[i] += static_cast<double>(line[first + i]);
+      }
+    }
     for (int half = ways / 2; half != 0; half /= 2) {
       for (int i = 0; i != half; ++i) partial.lane[i] += partial.lane[i + half];
     }

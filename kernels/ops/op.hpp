@@ -23,6 +23,14 @@ enum class Domain : std::uint8_t {
   comparison,  ///< As `values`, but integers that have no common type compare by value.
 };
 
+/// What an operation that counts lanes is given on the GPU, in place of an `int`. A kernel cannot
+/// throw, so a check leaves its verdict here.
+struct OneLane {
+  bool& has_failed;
+
+  WEFT_INLINE operator int() const { return 1; }
+};
+
 /// The base of every operation.
 template <Domain D, Cost C = Cost::low>
 struct Op {

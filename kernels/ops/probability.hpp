@@ -24,8 +24,8 @@ inline constexpr T smallest_normal = std::numeric_limits<T>::min();
 struct Require : CheckingOp {
   static constexpr const char* name = "require";
 
-  template <mask_lanes Enabled, lanes V, mask_lanes M>
-  WEFT_INLINE V operator()(int count, Enabled enabled, V value, M condition) const {
+  template <std::convertible_to<int> Count, mask_lanes Enabled, lanes V, mask_lanes M>
+  WEFT_INLINE V operator()(Count count, Enabled enabled, V value, M condition) const {
     reject(count, enabled, !condition);
     return value;
   }

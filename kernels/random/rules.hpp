@@ -57,8 +57,8 @@ template <std::derived_from<ParameterRule> Rule>
 struct CheckParameters : CheckingOp {
   static constexpr const char* name = "check_parameters";
 
-  template <mask_lanes Enabled, lanes V, lanes... Others>
-  WEFT_INLINE V operator()(int count, Enabled enabled, V first, Others... others) const {
+  template <std::convertible_to<int> Count, mask_lanes Enabled, lanes V, lanes... Others>
+  WEFT_INLINE V operator()(Count count, Enabled enabled, V first, Others... others) const {
     reject(count, enabled, Rule{}(first, others...));
     return first;
   }

@@ -113,21 +113,45 @@ struct Draws {
 
   /// The words of the first plane.
   [[nodiscard]] WEFT_INLINE Words<N> words() const {
-    if constexpr (N != 1) {
-      if (is_run(indices) && first_of_run(indices) % 4 == 0) [[likely]] {
-        return whole_blocks<N>(stream, first_of_run(indices) / 4);
-      }
+    if (is_run(indices) && first_of_run(indices) % 4 == 0) [[likely]] {
+      return whole_blocks<N>(stream, first_of_run(indices) / 4);
     }
     return further_words(0);
   }
 
   /// The words of any plane, by a call that keeps the caller's loop small.
   [[nodiscard]] WEFT_INLINE Words<N> further_words(unsigned plane) const {
-    if constexpr (N == 1) {
-      return words_at(stream.plane(plane), Pack<std::uint64_t, 1>::load(indices));
-    } else {
-      return any_words<N>(stream.plane(plane), indices);
+    return any_words<N>(stream.plane(plane), indices);
+  }
+};
+
+/// The block that a GPU thread has computed last. Its next lanes are usually in it too.
+struct LastBlock {
+  std::uint64_t number = ~std::uint64_t{0};
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+
+  WEFT_INLINE std::uint32_t word_at(Stream stream, std::uint64_t index) {
+    if (index / 4 != number) {
+      number = index / 4;
+      const auto block = philox(stream.key, Pack<std::uint64_t, 1>(number), stream.nonce);
+      low = block.low().part[0];
+      high = block.high().part[0];
     }
+    return static_cast<std::uint32_t>((index % 4 < 2 ? low : high) >> (index % 2 * 32));
+  }
+};
+
+/// One element, as a GPU thread has it.
+template <>
+struct Draws<1> {
+  Stream stream;
+  std::uint64_t index;
+  std::uint32_t first_word;
+
+  [[nodiscard]] WEFT_INLINE Words<1> words() const { return Words<1>(first_word); }
+  [[nodiscard]] WEFT_INLINE Words<1> further_words(unsigned plane) const {
+    return words_at(stream.plane(plane), Pack<std::uint64_t, 1>(index));
   }
 };
 
@@ -141,8 +165,13 @@ struct StreamInput {
 
   template <int FirstInput, int FirstConstant, class Source>
   static WEFT_INLINE Draws<Source::size> evaluate(const Source& source) {
-    return {{source.constants[FirstConstant], source.constants[FirstConstant + 1]},
-            source.inputs[FirstInput]};
+    const Stream stream{source.constants[FirstConstant], source.constants[FirstConstant + 1]};
+    if constexpr (Source::size == 1) {
+      const auto index = Pack<std::uint64_t, 1>::load(source.inputs[FirstInput]).part[0];
+      return {stream, index, source.blocks[FirstInput].word_at(stream, index)};
+    } else {
+      return {stream, source.inputs[FirstInput]};
+    }
   }
 
   static constexpr void spell(Token*& out) {

@@ -1,0 +1,55 @@
+// The entry to the compiled part of the GPU's engine.
+#pragma once
+
+#include <span>
+
+#include <cuda_runtime_api.h>
+
+#include <weft/engine/execute.hpp>
+#include <weft/engine/storage.hpp>
+#include <weft/kernels/cpu/scatter.hpp>
+#include <weft/kernels/cuda/device_kernel.hpp>
+
+namespace weft {
+
+/// The executor that evaluates on the current GPU: `eval(e, Cuda{.stream = s})`.
+struct Cuda {
+  /// Where the work is queued.
+  cudaStream_t stream = cudaStreamPerThread;
+  /// Whether to check data, such as indices. A statement that has such a check waits for it.
+  bool check_data = true;
+};
+
+/// Whether there is a GPU with a driver. If not, any use of one throws `CudaError`.
+bool cuda_available() noexcept;
+
+/// Waits for all the work on the current GPU.
+void synchronize();
+
+/// Waits for the work on the executor's stream.
+void synchronize(const Cuda& executor);
+
+namespace detail::cuda {
+
+/// Queues the assignments, as if one after another. `kernel` has all of their steps.
+void execute(std::span<const Assignment> assignments, const Cuda& executor,
+             const DeviceKernel& kernel);
+
+/// How `execute` would run them. This needs no GPU.
+Plan describe(std::span<const Assignment> assignments, const Cuda& executor,
+              const DeviceKernel& kernel);
+
+/// Queues `plan`, whose arrays are on the device. `entry` runs `ScatterBody`.
+void scatter(const Scatter& plan, const Cuda& executor, const void* entry);
+
+/// Uninitialised device memory, which is freed after all the work that is queued on it.
+Buffer allocate(index_t bytes, const Cuda& executor);
+
+/// Copies from the host to the device, or back, and waits for that.
+void transfer(void* to, const void* from, index_t bytes, const Cuda& executor);
+
+/// Throws `ValueError` unless the GPU can reach `data`.
+void check_device_pointer(const void* data);
+
+}  // namespace detail::cuda
+}  // namespace weft

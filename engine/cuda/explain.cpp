@@ -1,0 +1,55 @@
+#include <algorithm>
+#include <sstream>
+
+#include <weft/engine/cuda/execute.cuh>
+#include <weft/engine/cuda/schedule.hpp>
+#include <weft/engine/loop_text.hpp>
+
+namespace weft::detail::cuda {
+namespace {
+
+const char* access_text(const Launch& launch, const Walk& walk, const Port& port) {
+  if (port.kind == Port::Kind::scratch && launch.find_shared(port.scratch) != nullptr) {
+    return "in shared memory";
+  }
+  if (port.is_by_address()) return "indexed";
+  if (port.kind == Port::Kind::counter) return "generated";
+  if (!walk.column) return "one element a line";
+  const index_t stride = port.strides[*walk.column];
+  if (walk.joined && port.strides[*walk.joined] != stride * walk.loop.extents[*walk.column]) {
+    return "a pattern along the line";
+  }
+  if (stride == 0) return "broadcast along the line";
+  return stride == 1 && !walk.is_interleaved ? "contiguous" : "element by element";
+}
+
+void write_loop(std::ostream& out, const Launch& launch, const Walk& walk) {
+  out << "\n  loop " << loop_shape_text(walk.loop) << ", "
+      << counted(launch.seat(walk).column.count, "thread") << " a line";
+  write_steps(out, walk.loop, [&](int port) {
+    return access_text(launch, walk, walk.loop.ports[port]);
+  });
+}
+
+}  // namespace
+
+Plan describe(std::span<const Assignment> assignments, const Cuda& executor,
+              const DeviceKernel& kernel) {
+  const Schedule schedule(assignments, executor.check_data, kernel.lanes);
+  Plan plan;
+  plan.scratch_bytes = schedule.scratch_bytes;
+  std::ostringstream text;
+  for (const auto& [role, launch, checks] : schedule.launches) {
+    plan.lanes = kernel.lanes;
+    plan.threads = std::max(plan.threads, launch.grid.threads);
+    text << "\nkernel " << ++plan.kernels << role_text(role) << ": "
+         << counted(launch.grid.blocks, "block") << " of " << counted(launch.grid.threads, "thread")
+         << ", " << counted(launch.grid.shared_bytes, "byte") << " of shared memory"
+         << (checks.empty() ? "" : "; the host waits for its check");
+    for (const Walk& walk : launch.walks) write_loop(text, launch, walk);
+  }
+  plan.description = plan.kernels == 0 ? "nothing to compute" : "CUDA" + text.str();
+  return plan;
+}
+
+}  // namespace weft::detail::cuda

@@ -1,0 +1,168 @@
+// The GPU kernel of some statements: every step that lowering can make of their trees, and room for
+// a plan of them. This follows lower.hpp, node kind by node kind.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <type_traits>
+
+#include <weft/engine/either.hpp>
+#include <weft/engine/line_stage.hpp>
+#include <weft/kernels/cuda/block.hpp>
+#include <weft/kernels/cuda/device_kernel.hpp>
+
+namespace weft::detail::cuda {
+
+/// Different steps, and the most bytes of plan that all their uses take.
+template <std::size_t Room, class... Steps>
+struct Needs : std::type_identity<Steps>... {
+  using steps = StepSet<Steps...>;
+  static constexpr std::size_t room = Room;
+
+  template <class Step>
+  std::conditional_t<(std::is_same_v<Step, Steps> || ...), Needs, Needs<Room, Steps..., Step>>
+  operator+(std::type_identity<Step>) const;
+
+  template <std::size_t More, class... Others>
+  auto operator|(Needs<More, Others...>) const
+      -> decltype((Needs<std::min(Room + More, most_plan_bytes), Steps...>{} + ... +
+                   std::type_identity<Others>{}));
+};
+
+template <class... Parts>
+using all_needs_t = decltype((Needs<0>{} | ... | Parts{}));
+
+template <class Formula>
+using formula_needs_t =
+    Needs<loop_room + Formula::facts.inputs * port_room +
+              (Formula::facts.constants + 1) * sizeof(Word) + state_bytes<Formula>,
+          MapStep<Formula>>;
+
+/// For what `own_term` makes of `N`.
+template <tree_node N>
+struct OwnNeeds;
+
+/// For the inputs that `N` gives to a formula.
+template <tree_node N, Position Where>
+struct InputNeeds {
+  using type = std::conditional_t<Lower<N, Where>::terms == 0, std::type_identity<Needs<0>>,
+                                  OwnNeeds<N>>::type;
+};
+
+template <element T, class Operation, tree_node... Children, Position Where>
+  requires requires { Lower<Map<T, Operation, Children...>, Where>::below; }
+struct InputNeeds<Map<T, Operation, Children...>, Where> {
+  static constexpr Position below = Lower<Map<T, Operation, Children...>, Where>::below;
+  using type = all_needs_t<typename InputNeeds<Children, below>::type...>;
+};
+
+template <tree_node Child, any_shape S, Position Where>
+struct InputNeeds<Reindexed<Child, S>, Where> : InputNeeds<Child, Where> {};
+
+/// A counter that is indexed is first stored, by a loop of its own.
+template <std::size_t Slot, tree_node Child, Position Where>
+struct InputNeeds<Lines<Slot, Child>, Where> {
+  using type = all_needs_t<Needs<loop_room + port_room>, typename OwnNeeds<Child>::type>;
+};
+
+template <tree_node N, class Stage>
+using stage_needs_t = all_needs_t<formula_needs_t<typename Stage::formula>,
+                                  typename InputNeeds<N, Position::top>::type>;
+
+template <tree_node N>
+struct OwnNeeds {
+  using type = stage_needs_t<N, StageOf<N, canonical_t<typename N::value_type>>>;
+};
+
+/// Stored elements and counters, with or without a stream.
+template <tree_node N>
+  requires requires(N node) { node.strides; }
+struct OwnNeeds<N> {
+  using type = Needs<0>;
+};
+
+template <tree_node Child>
+struct OwnNeeds<Shared<Child>> : OwnNeeds<Child> {};
+
+template <tree_node Value, class Report>
+struct OwnNeeds<Checked<Value, Report>> {
+  using type = stage_needs_t<Value, Lower<Value, Position::top>>;
+};
+
+template <tree_node First, tree_node Second>
+struct OwnNeeds<Either<First, Second>> {
+  using type = all_needs_t<typename OwnNeeds<First>::type, typename OwnNeeds<Second>::type>;
+};
+
+template <class Operation, tree_node Child>
+struct OwnNeeds<LineMapped<Operation, Child>> {
+  using type = all_needs_t<Needs<loop_room + 2 * port_room, LineStep<Operation>>,
+                           typename OwnNeeds<Child>::type>;
+};
+
+/// A fold has up to four ports, and over nothing it is a constant.
+template <class Reducer, unsigned Slots, tree_node Child>
+struct OwnNeeds<Reduced<Reducer, Slots, Child>> {
+  using Operand =
+      std::conditional_t<is_mere_input<Child>, InputNeeds<Child, Position::inner>, OwnNeeds<Child>>;
+  using type = all_needs_t<Needs<loop_room + 4 * port_room, FoldStep<Reducer>,
+                                 MapStep<Constant<typename Reducer::result_t>>>,
+                           typename Operand::type>;
+};
+
+/// For writing `Source` to elements of `T`.
+template <element T, tree_node Source>
+using statement_needs_t = stage_needs_t<Source, StageOf<Source, canonical_t<T>>>;
+
+/// The planner may copy any array whose elements have one of these sizes, which are bits.
+template <int Sizes, int Bytes>
+using copy_needs_t = std::conditional_t<(Sizes & Bytes) != 0, Needs<0, CopyStep<Bytes>>, Needs<0>>;
+
+template <class Step>
+struct Described;
+
+template <class Formula>
+struct Described<MapStep<Formula>> {
+  static constexpr int copied_bytes =
+      std::is_same_v<MapStep<Formula>, CopyStep<sizeof(typename Formula::value_type)>>
+          ? sizeof(typename Formula::value_type)
+          : 0;
+  static constexpr StepType type{tokens_of<Formula>.data(), copied_bytes, state_bytes<Formula>};
+};
+
+template <class Reducer>
+struct Described<FoldStep<Reducer>> {
+  static constexpr StepType type{&Reducer::empty_result};
+};
+
+template <class Operation>
+struct Described<LineStep<Operation>> {
+  static constexpr StepType type{line_tokens<Operation>.data()};
+};
+
+/// Copies of operands take no more loops than there are inputs to read them, and the room is
+/// rounded so that similar statements share a kernel.
+constexpr std::size_t capacity_for(std::size_t room) {
+  constexpr std::size_t unit = 1024;
+  return std::min((2 * room + loop_room + unit) / unit * unit, most_plan_bytes);
+}
+
+template <std::size_t Capacity, class... Steps>
+DeviceKernel kernel_with(StepSet<Steps...> /*steps*/) {
+  static constexpr std::array types{Described<Steps>::type...};
+  return {entry_point<PlanBody<StepSet<Steps...>, Capacity>>(), types, StepSet<Steps...>::lanes,
+          Capacity};
+}
+
+/// The kernel for statements with these needs.
+template <class... Statements>
+DeviceKernel kernel_of() {
+  using Own = all_needs_t<Statements...>;
+  constexpr int sizes = Own::steps::sizes;
+  using All = all_needs_t<Own, copy_needs_t<sizes, 1>, copy_needs_t<sizes, 2>,
+                          copy_needs_t<sizes, 4>, copy_needs_t<sizes, 8>>;
+  return kernel_with<capacity_for(Own::room)>(typename All::steps{});
+}
+
+}  // namespace weft::detail::cuda

@@ -1,0 +1,63 @@
+// The device and its memory, as the templates see them.
+#include <memory>
+#include <utility>
+
+#include <weft/engine/cuda/execute.cuh>
+#include <weft/kernels/cuda/submission.cuh>
+
+namespace weft {
+
+bool cuda_available() noexcept { return detail::cuda::has_device(); }
+
+void synchronize() { detail::cuda::check(cudaDeviceSynchronize(), "cudaDeviceSynchronize"); }
+
+void synchronize(const Cuda& executor) {
+  const detail::cuda::Submission submission(executor.stream);
+  submission.require_waiting("synchronize");
+  submission.wait();
+}
+
+namespace detail::cuda {
+namespace {
+
+class DeviceBlock final : public Owned {
+ public:
+  explicit DeviceBlock(std::shared_ptr<Allocation> memory) : allocation_(std::move(memory)) {}
+
+ private:
+  std::shared_ptr<Allocation> allocation_;
+};
+
+}  // namespace
+
+Buffer allocate(index_t bytes, const Cuda& executor) {
+  const std::shared_ptr<Allocation> allocation = Allocation::make(bytes, executor.stream);
+  return {Owner(new DeviceBlock(allocation)), allocation->data()};
+}
+
+void transfer(void* to, const void* from, index_t bytes, const Cuda& executor) {
+  if (bytes == 0) return;
+  Submission submission(executor.stream);
+  submission.require_waiting("a copy between the host and the device");
+  submission.use(from, false);
+  submission.use(to, true);
+  submission.copy(to, from, bytes);
+  submission.wait();
+  submission.finish();
+}
+
+void fetch(void* to, const void* from, index_t bytes) { transfer(to, from, bytes, {}); }
+
+void check_device_pointer(const void* data) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, data), "cudaPointerGetAttributes");
+  if (attributes.type != cudaMemoryTypeUnregistered) return;
+  int reaches_host = 0;
+  check(cudaDeviceGetAttribute(&reaches_host, cudaDevAttrPageableMemoryAccess, current_device()),
+        "cudaDeviceGetAttribute");
+  if (reaches_host != 0) return;
+  throw ValueError("device_view: the GPU cannot reach this memory; use to_device(view(...))");
+}
+
+}  // namespace detail::cuda
+}  // namespace weft

@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include <weft/engine/cuda/row_groups.hpp>
+#include <weft/engine/membership.hpp>
+#include <weft/kernels/cuda/launch.hpp>
+
+namespace weft::detail::cuda {
+namespace {
+
+/// One block goes through this many elements in about the time of another launch.
+constexpr index_t short_row = 32768;
+/// Longer rows must be this many, or most of the GPU would idle.
+constexpr index_t enough_rows = 256;
+
+class RowGrouper {
+ public:
+  RowGrouper(const Program& program, int last)
+      : program_(program), last_(last), loop_(program.passes[last].loop) {}
+
+  /// Takes as rows every axis that shuts out less than it keeps.
+  [[nodiscard]] Group choose() const {
+    Group group = with_rows({});
+    for (const std::size_t slot : axes_in_memory_order(loop_)) {
+      if (group.members.size() == 1) break;
+      if (loop_.folds() && result_port(loop_).strides[slot] == 0) continue;
+      SlotList slots = group.members.back().slots;
+      slots.push_back(slot);
+      Group finer = with_rows(slots);
+      if (2 * fused_size(finer) >= fused_size(group) && has_compact_rows(finer)) {
+        group = std::move(finer);
+      }
+    }
+    return is_worthwhile(group) ? group : Group{{{last_, {}}}, {}};
+  }
+
+ private:
+  [[nodiscard]] const Loop& loop_of(const Member& member) const {
+    return program_.passes[member.pass].loop;
+  }
+
+  [[nodiscard]] Group with_rows(const SlotList& slots) const {
+    Group group{find_members(program_, {last_, slots}), {}};
+    for (const std::size_t slot : slots) group.extents.push_back(loop_.extents[slot]);
+    return group;
+  }
+
+  [[nodiscard]] double fused_size(const Group& group) const {
+    double size = 0;
+    for (const Member& member : group.members) {
+      if (member.pass != last_) size += static_cast<double>(loop_of(member).size());
+    }
+    return size;
+  }
+
+  /// Whether the newest axis of the rows lies outside the other axes of every operand. If it does
+  /// not, a block would use little of each piece of memory that it reads.
+  [[nodiscard]] bool has_compact_rows(const Group& group) const {
+    return std::ranges::all_of(group.members, [&](const Member& member) {
+      return std::ranges::all_of(loop_of(member).ports, [&](const Port& port) {
+        const std::size_t newest = member.slots.back();
+        if (port.kind != Port::Kind::memory || port.strides[newest] == 0) return true;
+        PerAxis others = port.strides;
+        for (const std::size_t slot : member.slots) others[slot] = 0;
+        const index_t closest = std::abs(others[closest_slot(others)]);
+        return std::abs(port.strides[newest]) >= closest;
+      });
+    });
+  }
+
+  [[nodiscard]] bool is_worthwhile(const Group& group) const {
+    const index_t rows = group.blocks();
+    index_t largest = 0;
+    bool gains = false;
+    for (const Member& member : group.members) {
+      const Loop& loop = loop_of(member);
+      const index_t size =
+          loop.size() *
+          (loop.maps_lines() ? loop.ports[loop.steps.back().ports.front()].line.extent : 1);
+      largest = std::max(largest, size);
+      gains = gains || (member.pass != last_ && (loop.folds() || size > short_row));
+    }
+    if (largest <= short_row) return true;
+    return gains && (rows >= enough_rows || largest / rows <= short_row);
+  }
+
+  const Program& program_;
+  int last_;
+  const Loop& loop_;
+};
+
+/// Has `fold` leave the totals of `parts` parts in scratch, and returns the loop that merges them.
+/// The parts lie along a reduced axis.
+Loop divide_fold(Program& program, Loop& fold, index_t parts) {
+  const Port results = result_port(fold);
+  std::size_t part_slot = 0;
+  Loop merge;
+  for (std::size_t slot = 0; slot != max_rank; ++slot) {
+    merge.extents[slot] = results.strides[slot] == 0 ? 1 : fold.extents[slot];
+    if (merge.extents[slot] != fold.extents[slot]) part_slot = slot;
+  }
+  merge.extents[part_slot] = parts;
+  const PerAxis strides = slot_strides(merge.extents);
+
+  const auto pass_on = [&](int index) {
+    Port& written = fold.ports[index];
+    Port read = written = program.add_scratch(written.type, merge.extents, strides);
+    written.strides[part_slot] = 0;
+    written.is_stored = read.is_loaded = read.is_read = true;
+    return merge.ports.append(read);
+  };
+  merge.fold = {.kernel = fold.fold.kernel, .values = pass_on(fold.fold.results), .merges = true};
+  merge.fold.results = merge.ports.append(results);
+  if (fold.fold.extras >= 0) merge.fold.partial_extras = pass_on(fold.fold.extras);
+  fold.fold.parts = parts;
+  fold.fold.part_stride = strides[part_slot];
+  return merge;
+}
+
+}  // namespace
+
+List<Group, 2> group_by_rows(const Program& program) {
+  return group_passes(program, [&](int last) { return RowGrouper(program, last).choose(); });
+}
+
+void split_long_folds(Program& program, int lanes) {
+  const List<Group, 2> groups = group_by_rows(program);
+  // From the last, so that a new pass does not renumber those that are still to come.
+  for (auto group = groups.rbegin(); group != groups.rend(); ++group) {
+    const int index = group->members.back().pass;
+    Pass& pass = program.passes[index];
+    if (group->members.size() > 1 || !pass.loop.folds()) continue;
+    const index_t parts = parts_to_fill_device(Walk(pass.loop, {}, lanes));
+    if (parts == 1) continue;
+    Pass merge;
+    merge.role = std::exchange(pass.role, Pass::Role::folds_parts);
+    merge.loop = divide_fold(program, pass.loop, parts);
+    program.passes.insert(program.passes.begin() + index + 1, std::move(merge));
+  }
+}
+
+}  // namespace weft::detail::cuda

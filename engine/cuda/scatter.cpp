@@ -1,0 +1,52 @@
+#include <algorithm>
+#include <cstdint>
+
+#include <weft/engine/cuda/execute.cuh>
+#include <weft/engine/graph.hpp>
+#include <weft/kernels/cuda/scatter.hpp>
+#include <weft/kernels/cuda/submission.cuh>
+
+namespace weft::detail::cuda {
+namespace {
+
+using Phase = ScatterPlan::Phase;
+
+/// One thread writes a line of up to this many indices, which needs no scratch.
+constexpr index_t longest_line_in_order = 256;
+
+ScatterPlan::Array array_of(const void* data, const PerAxis& strides, index_t bytes,
+                            std::size_t indexed) {
+  ScatterPlan::Array array{reinterpret_cast<std::intptr_t>(data), {}, strides[indexed] * bytes};
+  std::ranges::transform(strides, array.strides, [bytes](index_t n) { return n * bytes; });
+  return array;
+}
+
+/// Scratch for one bid on each element of the destination.
+ScatterPlan::Array bids_for(const Scatter& from, Submission& submission) {
+  PerAxis extents = from.extents;
+  for (std::size_t slot = 0; slot != max_rank; ++slot) {
+    if (from.to_strides[slot] == 0) extents[slot] = 1;
+  }
+  extents[from.indexed] = from.line_extent;
+  return array_of(submission.scratch(byte_count(extents, sizeof(index_t))), slot_strides(extents),
+                  sizeof(index_t), from.indexed);
+}
+
+}  // namespace
+
+void scatter(const Scatter& plan, const Cuda& executor, const void* entry) {
+  Submission submission(executor.stream);
+  submission.use(plan.to, true);
+  submission.use(plan.positions, false);
+  submission.use(plan.values, false);
+  const auto run = [&](const ScatterPlan& phase) {
+    submission.launch(entry, {std::min(ceil_div(phase.tasks, block_size), most_blocks)}, &phase);
+  };
+  ScatterPlan device = lines_of(plan);
+  if (device.length.divisor() <= longest_line_in_order) {
+    run(device);
+  }
+  submission.finish();
+}
+
+}  // namespace weft::detail::cuda

@@ -1,0 +1,172 @@
+#include <algorithm>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <map>
+
+#include <weft/kernels/cuda/allocation.cuh>
+
+namespace weft::detail::cuda {
+namespace {
+
+/// By default a pool gives all its free memory back at each synchronisation, and the next
+/// statement would have to map it again.
+constexpr std::uint64_t kept_pool_bytes = std::uint64_t{256} << 20U;
+
+struct Registry {
+  std::mutex mutex;
+  std::map<const std::byte*, std::weak_ptr<Allocation>> allocations;
+  std::map<int, cudaStream_t> side_streams;
+};
+
+/// It is never destroyed, since static tensors may outlive it.
+Registry& registry() {
+  static auto* const instance = new Registry;
+  return *instance;
+}
+
+void keep_some_memory(int device) {
+  cudaMemPool_t pool = nullptr;
+  std::uint64_t kept = 0;
+  check(cudaDeviceGetMemPool(&pool, device), "cudaDeviceGetMemPool");
+  check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept),
+        "cudaMemPoolGetAttribute");
+  kept = std::max(kept, kept_pool_bytes);
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept),
+        "cudaMemPoolSetAttribute");
+}
+
+/// The current device's stream for what must not hold up, or be captured with, the user's work.
+/// Its first use sets the device up.
+cudaStream_t side_stream() {
+  const int device = current_device();
+  const std::scoped_lock lock(registry().mutex);
+  cudaStream_t& stream = registry().side_streams[device];
+  if (stream == nullptr) {
+    const OutsideCapture outside;
+    keep_some_memory(device);
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+  }
+  return stream;
+}
+
+/// Makes a device current for a while.
+class OnDevice {
+ public:
+  explicit OnDevice(int device) : before_(current_device()), is_other_(device != before_) {
+    if (is_other_) check(cudaSetDevice(device), "cudaSetDevice");
+  }
+  OnDevice(const OnDevice&) = delete;
+  OnDevice& operator=(const OnDevice&) = delete;
+  ~OnDevice() {
+    if (is_other_) succeeded(cudaSetDevice(before_));
+  }
+
+ private:
+  int before_;
+  bool is_other_;
+};
+
+/// Whether all of `marks` are on this thread's default stream, and that can take more work.
+bool are_on_default_stream(const Marks& marks) {
+  if (is_capturing(cudaStreamPerThread)) return false;
+  unsigned long long id = 0;
+  check(cudaStreamGetId(cudaStreamPerThread, &id), "cudaStreamGetId");
+  return std::ranges::all_of(marks, [id](const auto& mark) { return mark->stream_id() == id; });
+}
+
+}  // namespace
+
+bool is_capturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  check(cudaStreamIsCapturing(stream, &status), "cudaStreamIsCapturing");
+  return status != cudaStreamCaptureStatusNone;
+}
+
+std::byte* allocate_in_order(index_t bytes, cudaStream_t stream) {
+  side_stream();
+  void* data = nullptr;
+  check(cudaMallocAsync(&data, static_cast<std::size_t>(std::max<index_t>(bytes, 1)), stream),
+        "cudaMallocAsync");
+  return static_cast<std::byte*>(data);
+}
+
+Mark::Mark(cudaStream_t stream) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "cudaEventCreateWithFlags");
+  event_.reset(event);
+  check(cudaEventRecord(event, stream), "cudaEventRecord");
+  check(cudaStreamGetId(stream, &stream_id_), "cudaStreamGetId");
+}
+
+std::shared_ptr<Allocation> Allocation::make(index_t bytes, cudaStream_t stream) {
+  auto allocation = std::make_shared<Allocation>();
+  allocation->device_ = current_device();
+  const OutsideCapture outside;
+  if (is_capturing(stream)) stream = side_stream();
+  allocation->data_ = allocate_in_order(bytes, stream);
+  allocation->bytes_ = bytes;
+  allocation->written_ = std::make_shared<const Mark>(stream);
+  const std::scoped_lock lock(registry().mutex);
+  registry().allocations[allocation->data_] = allocation;
+  return allocation;
+}
+
+std::shared_ptr<Allocation> Allocation::holding(const void* address) {
+  const auto* byte = static_cast<const std::byte*>(address);
+  // Declared first, so that if this is the last owner it lets go after the lock does.
+  std::shared_ptr<Allocation> found;
+  const std::scoped_lock lock(registry().mutex);
+  const auto after = registry().allocations.upper_bound(byte);
+  if (after != registry().allocations.begin()) found = std::prev(after)->second.lock();
+  return found && std::less<>{}(byte, found->data_ + found->bytes_) ? found : nullptr;
+}
+
+Allocation::~Allocation() {
+  if (data_ == nullptr) return;
+  {
+    const std::scoped_lock lock(registry().mutex);
+    registry().allocations.erase(data_);
+  }
+  try {
+    free_in_order();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // The context has failed or is being torn down, and its memory goes with it.
+  }
+}
+
+void Allocation::free_in_order() const {
+  const OnDevice owner(device_);
+  const OutsideCapture outside;
+  const Marks marks = marks_before(true);
+  // On the stream that used it, the memory can serve the very next allocation.
+  if (are_on_default_stream(marks)) {
+    check(cudaFreeAsync(data_, cudaStreamPerThread), "cudaFreeAsync");
+    return;
+  }
+  for (const auto& mark : marks) {
+    check(cudaStreamWaitEvent(side_stream(), mark->event()), "cudaStreamWaitEvent");
+  }
+  check(cudaFreeAsync(data_, side_stream()), "cudaFreeAsync");
+}
+
+Marks Allocation::marks_before(bool writes) const {
+  const std::scoped_lock lock(mutex_);
+  Marks marks = writes ? read_ : Marks{};
+  if (written_) marks.push_back(written_);
+  return marks;
+}
+
+void Allocation::note(const std::shared_ptr<const Mark>& mark, bool writes) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(read_, [&](const auto& read) {
+    return writes || read->stream_id() == mark->stream_id();
+  });
+  if (writes) {
+    written_ = mark;
+  } else {
+    read_.push_back(mark);
+  }
+}
+
+}  // namespace weft::detail::cuda

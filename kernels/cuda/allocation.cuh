@@ -1,0 +1,87 @@
+// Device memory that knows what work is queued on it, and is freed in order after that.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include <weft/kernels/config.hpp>
+#include <weft/kernels/cuda/runtime.cuh>
+
+namespace weft::detail::cuda {
+
+/// Lets this thread use other streams for a while, although it or another is capturing a graph.
+class OutsideCapture {
+ public:
+  OutsideCapture() { is_set_ = succeeded(cudaThreadExchangeStreamCaptureMode(&mode_)); }
+  OutsideCapture(const OutsideCapture&) = delete;
+  OutsideCapture& operator=(const OutsideCapture&) = delete;
+  ~OutsideCapture() {
+    if (is_set_) succeeded(cudaThreadExchangeStreamCaptureMode(&mode_));
+  }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+  bool is_set_;
+};
+
+/// A point in a stream. It stays valid if the stream is destroyed.
+class Mark {
+ public:
+  /// The point after all that is queued on `stream`, which is not being captured.
+  explicit Mark(cudaStream_t stream);
+
+  [[nodiscard]] cudaEvent_t event() const { return event_.get(); }
+  /// Unlike a handle, this tells the default streams of two threads apart.
+  [[nodiscard]] unsigned long long stream_id() const { return stream_id_; }
+
+ private:
+  struct Destroy {
+    void operator()(cudaEvent_t event) const { succeeded(cudaEventDestroy(event)); }
+  };
+
+  std::unique_ptr<CUevent_st, Destroy> event_;
+  unsigned long long stream_id_ = 0;
+};
+
+using Marks = std::vector<std::shared_ptr<const Mark>>;
+
+class Allocation {
+ public:
+  /// Memory that is ready in the order of `stream`. It never belongs to a graph.
+  static std::shared_ptr<Allocation> make(index_t bytes, cudaStream_t stream);
+  /// The allocation that holds `address`; null for memory that is not weft's.
+  static std::shared_ptr<Allocation> holding(const void* address);
+
+  Allocation() = default;
+  Allocation(const Allocation&) = delete;
+  Allocation& operator=(const Allocation&) = delete;
+  ~Allocation();
+
+  [[nodiscard]] std::byte* data() const { return data_; }
+  [[nodiscard]] int device() const { return device_; }
+
+  /// What must have ended before the memory is read, or before it is written.
+  [[nodiscard]] Marks marks_before(bool writes) const;
+  /// Notes work that ends at `mark`, and that has waited for `marks_before(writes)`.
+  void note(const std::shared_ptr<const Mark>& mark, bool writes);
+
+ private:
+  void free_in_order() const;
+
+  std::byte* data_ = nullptr;
+  index_t bytes_ = 0;
+  int device_ = 0;
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Mark> written_;
+  Marks read_;  ///< Since it was written; the last on each stream.
+};
+
+/// `cudaMallocAsync`, for the current device.
+std::byte* allocate_in_order(index_t bytes, cudaStream_t stream);
+
+/// Whether `stream` is being captured into a graph.
+bool is_capturing(cudaStream_t stream);
+
+}  // namespace weft::detail::cuda

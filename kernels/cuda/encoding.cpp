@@ -1,0 +1,219 @@
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <cstring>
+#include <ranges>
+#include <string>
+#include <utility>
+
+#include <weft/kernels/cuda/encoding.hpp>
+#include <weft/kernels/errors.hpp>
+
+namespace weft::detail::cuda {
+namespace {
+
+class PlanWriter {
+ public:
+  explicit PlanWriter(std::size_t capacity) : bytes_(capacity) {}
+
+  template <std::ranges::sized_range Range>
+  Ref<std::ranges::range_value_t<Range>> add_all(const Range& items) {
+    using T = std::ranges::range_value_t<Range>;
+    const std::size_t start = (size_ + alignof(T) - 1) / alignof(T) * alignof(T);
+    size_ = start + items.size() * sizeof(T);
+    if (size_ > bytes_.size()) {
+      throw CudaError("the statement is too large for one kernel, whose argument has " +
+                      std::to_string(bytes_.size()) + " bytes; eval a part of it first");
+    }
+    if (!items.empty()) std::memcpy(&bytes_[start], items.data(), size_ - start);
+    return {static_cast<std::uint16_t>(start)};
+  }
+
+  template <class T>
+  Ref<T> add(const T& item) {
+    return add_all(std::span(&item, 1));
+  }
+
+  std::vector<std::byte> finish(const LaunchPlan& start) && {
+    std::memcpy(bytes_.data(), &start, sizeof start);
+    return std::move(bytes_);
+  }
+
+ private:
+  std::vector<std::byte> bytes_;
+  std::size_t size_ = sizeof(LaunchPlan);
+};
+
+template <std::predicate<const StepType&> Matches>
+std::uint16_t find_step(const DeviceKernel& kernel, const Matches& matches) {
+  const auto found = std::ranges::find_if(kernel.steps, matches);
+  if (found == kernel.steps.end()) throw CudaError("a kernel lacks a step of its own statement");
+  return static_cast<std::uint16_t>(found - kernel.steps.begin());
+}
+
+Word word_from(const void* value, ElementType type) {
+  Word word = 0;
+  std::memcpy(&word, value, type.bytes);
+  return word;
+}
+
+class LoopEncoder {
+ public:
+  LoopEncoder(PlanWriter& writer, const Launch& launch, const Walk& walk,
+              const DeviceKernel& kernel, const Workspace& workspace)
+      : writer_(writer),
+        launch_(launch),
+        walk_(walk),
+        loop_(walk.loop),
+        kernel_(kernel),
+        workspace_(workspace),
+        plan_(launch.seat(walk)) {}
+
+  LoopPlan encode() {
+    List<Divider, max_rank> axes;
+    for (auto slot = walk_.lines.rbegin(); slot != walk_.lines.rend(); ++slot) {
+      axes.emplace_back(loop_.extents[*slot]);
+    }
+    plan_.axes = writer_.add_all(axes);
+    plan_.axis_count = axes.count();
+    for (int port = 0; port != loop_.ports.count(); ++port) {
+      ports_.push_back(writer_.add(port_plan(port)));
+    }
+    List<StepPlan, 4> steps;
+    for (const Step& step : loop_.steps) steps.push_back(step_plan(step));
+    plan_.steps = writer_.add_all(steps);
+    plan_.step_count = steps.count();
+    if (loop_.folds()) plan_.fold = writer_.add(fold_plan());
+    return plan_;
+  }
+
+ private:
+  PortPlan port_plan(int index) {
+    const Port& port = loop_.ports[index];
+    // A counter's values are its offsets.
+    const index_t bytes = port.kind == Port::Kind::counter ? 1 : port.type.bytes;
+    List<index_t, max_rank> strides;
+    for (auto slot = walk_.lines.rbegin(); slot != walk_.lines.rend(); ++slot) {
+      strides.push_back(port.strides[*slot] * bytes);
+    }
+    if (strides.empty()) strides.push_back(0);
+
+    PortPlan plan;
+    plan.strides = writer_.add_all(strides);
+    plan.bytes = port.type.bytes;
+    plan.is_generated = port.is_generated();
+    if (port.kind == Port::Kind::temporary) {
+      place_temporary(plan, walk_.places[index]);
+    } else {
+      place_array(plan, port);
+      plan.base += port.offset * bytes;
+      step_through_columns(plan, port, bytes);
+    }
+    return plan;
+  }
+
+  void place_temporary(PortPlan& plan, int place) const {
+    const index_t lanes = index_t{walk_.lanes} * launch_.grid.threads;
+    plan.is_shared = true;
+    plan.base = launch_.temporaries + place * lanes * plan_.turns;
+    plan.per_lane = plan.bytes;
+    plan.per_thread = plan.bytes * walk_.lanes;
+    plan.per_turn = plan.bytes * lanes;
+  }
+
+  void place_array(PortPlan& plan, const Port& port) const {
+    if (port.kind != Port::Kind::scratch) {
+      plan.base = reinterpret_cast<std::intptr_t>(port.data);
+    } else if (const SharedRows* rows = launch_.find_shared(port.scratch)) {
+      plan.is_shared = true;
+      plan.base = rows->offset;
+      plan.per_row = static_cast<int>(rows->bytes_per_row);
+    } else {
+      plan.base = reinterpret_cast<std::intptr_t>(
+          workspace_.scratch[static_cast<std::size_t>(port.scratch)]);
+    }
+  }
+
+  void step_through_columns(PortPlan& plan, const Port& port, index_t bytes) const {
+    if (!walk_.column) return;
+    plan.per_column = port.strides[*walk_.column] * bytes;
+    plan.per_lane = plan.per_column * (index_t{1} << plan_.lane_shift);
+    plan.per_turn = plan.per_column * plan_.columns_per_turn;
+    if (!walk_.joined) return;
+    plan.per_wrap = port.strides[*walk_.joined] * bytes - plan.per_column * plan_.wrap.divisor();
+  }
+
+  StepPlan step_plan(const Step& step) {
+    const ElementType type = loop_.ports[step.ports.back()].type;
+    const std::uint16_t kind = find_step(kernel_, [&](const StepType& each) {
+      return step.kernel == &copy_kernel(type) ? each.copied_bytes == type.bytes
+                                               : each.identity == step.kernel->formula;
+    });
+    List<Ref<PortPlan>, 12> ports;
+    for (const int port : step.ports) ports.push_back(ports_[port]);
+    return {writer_.add_all(ports), writer_.add_all(with_state(step, kernel_.steps[kind])), kind};
+  }
+
+  /// The constants of `step`, and then the bytes of its operation, whose address is the first.
+  static List<Word, 6> with_state(const Step& step, const StepType& type) {
+    List<Word, 6> words = step.constants;
+    if (type.state_bytes == 0) return words;
+    words.resize(words.size() + static_cast<std::size_t>(ceil_div(type.state_bytes, sizeof(Word))));
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): constants are words.
+    std::memcpy(&words[step.constants.count()], reinterpret_cast<const void*>(words[0]),
+                static_cast<std::size_t>(type.state_bytes));
+    return words;
+  }
+
+  [[nodiscard]] FoldPlan fold_plan() const {
+    const Fold& fold = loop_.fold;
+    const FoldKernel& reducer = *fold.kernel;
+    const auto port = [&](int index) { return index < 0 ? Ref<PortPlan>{} : ports_[index]; };
+    const auto is_reducer = [&](const StepType& step) {
+      return step.identity == reducer.empty_result;
+    };
+    return {.empty = {word_from(reducer.empty_result, reducer.result),
+                      word_from(reducer.empty_extra, reducer.extra)},
+            .results_per_part = fold.part_stride * reducer.result.bytes,
+            .extras_per_part = fold.part_stride * reducer.extra.bytes,
+            .threads = plan_.column.mask() | plan_.sharer.mask(),
+            .kind = find_step(kernel_, is_reducer),
+            .values = port(fold.values),
+            .partial_extras = port(fold.partial_extras),
+            .positions = port(fold.positions),
+            .results = port(fold.results),
+            .extras = port(fold.extras),
+            .merges = fold.merges,
+            .has_extra = reducer.has_extra};
+  }
+
+  PlanWriter& writer_;
+  const Launch& launch_;
+  const Walk& walk_;
+  const Loop& loop_;
+  const DeviceKernel& kernel_;
+  const Workspace& workspace_;
+  LoopPlan plan_;
+  List<Ref<PortPlan>, 8> ports_;
+};
+
+}  // namespace
+
+std::vector<std::byte> encode(const Launch& launch, const DeviceKernel& kernel,
+                              const Workspace& workspace) {
+  PlanWriter writer(kernel.capacity);
+  List<LoopPlan, 2> loops;
+  for (const Walk& walk : launch.walks) {
+    loops.push_back(LoopEncoder(writer, launch, walk, kernel, workspace).encode());
+  }
+  const LaunchPlan start{.rows = launch.rows,
+                         .rows_per_block = launch.rows_per_block,
+                         .units = launch.units(),
+                         .parts = Divider(launch.parts),
+                         .failure = workspace.failure,
+                         .loop_count = loops.count(),
+                         .loops = writer.add_all(loops)};
+  return std::move(writer).finish(start);
+}
+
+}  // namespace weft::detail::cuda

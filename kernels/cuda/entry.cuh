@@ -1,0 +1,36 @@
+// The one `__global__` function, and the real thread that it hands to a body.
+#pragma once
+
+#include <weft/kernels/cuda/thread.hpp>
+
+namespace weft::detail::cuda {
+
+struct DeviceThread {
+  std::byte* shared_memory;
+
+  __device__ int id() const { return static_cast<int>(threadIdx.x); }
+  __device__ int threads() const { return static_cast<int>(blockDim.x); }
+  __device__ index_t block() const { return blockIdx.x; }
+  __device__ index_t blocks() const { return gridDim.x; }
+  __device__ std::byte* shared() const { return shared_memory; }
+  __device__ void barrier() const { __syncthreads(); }
+  __device__ Word shuffle(Word value, int bit) const {
+    const unsigned present = threads() < warp_size ? (1U << threads()) - 1 : ~0U;
+    return __shfl_xor_sync(present, value, bit);
+  }
+};
+
+// One block is all that must fit, so registers are never traded for spills.
+template <class Body>
+__global__ void __launch_bounds__(block_size, 1)
+    entry(const __grid_constant__ typename Body::Arguments arguments) {
+  extern __shared__ uint4 weft_shared_memory[];
+  Body::run(arguments, DeviceThread{reinterpret_cast<std::byte*>(weft_shared_memory)});
+}
+
+template <class Body>
+const void* entry_point() {
+  return reinterpret_cast<const void*>(&entry<Body>);
+}
+
+}  // namespace weft::detail::cuda

@@ -1,0 +1,76 @@
+// A reducer on one thread's lanes of a task.
+#pragma once
+
+#include <weft/kernels/cuda/task.hpp>
+#include <weft/kernels/ops/reducers.hpp>
+
+namespace weft::detail::cuda {
+
+template <class Reducer>
+class FoldStep {
+  using In = typename Reducer::input_t;
+
+ public:
+  /// The sizes of the elements that it reads, as bits.
+  static constexpr int sizes = sizeof(In);
+
+  /// Adds the thread's values to `total`.
+  template <int N>
+  static WEFT_INLINE void fold(const FoldPlan& plan, const Task& task, AnyTotal& total) {
+    const PortCursor values = task.cursor(plan.values);
+    auto partial = Reducer::start(V(Reducer::neutral), Index(0));
+    task.for_each_turn<N>([&](const Turn& turn) {
+      const auto bundle = Bundle<sizeof(In), N>::load(values, turn);
+      WEFT_UNROLL
+      for (int i = 0; i != N; ++i) {
+        if (i >= turn.count) continue;
+        const auto bits = bundle.lane(i);
+        const Index column(turn.number * task.loop.columns_per_turn + (i << task.loop.lane_shift));
+        partial = Reducer::append(
+            partial, Reducer::start(convert<lane_t<V>>(load_lanes<In, 1>(&bits)), column));
+      }
+    });
+    total = erased(
+        Reducer::accumulate(typed(total), Reducer::to_total(partial, positions_of(plan, task))));
+  }
+
+  static WEFT_INLINE void merge(AnyTotal& total, const AnyTotal& other) {
+    total = erased(Reducer::accumulate(typed(total), typed(other)));
+  }
+
+ private:
+  using V = Pack<typename Reducer::partial_t, 1>;
+  using Index = Pack<signed_t<sizeof(lane_t<V>)>, 1>;
+  using One = Total<Reducer, 1>;
+
+  static WEFT_INLINE Positions positions_of(const FoldPlan& plan, const Task& task) {
+    if constexpr (Reducer::has_positions) {
+      const PortCursor positions = task.cursor(plan.positions);
+      return {positions.start, positions.port.per_column};
+    } else {
+      return {0, 0};
+    }
+  }
+
+  template <lanes Lane>
+  static WEFT_INLINE Lane lane_of(Word word) {
+    const auto bits = static_cast<unsigned_t<sizeof(Lane)>>(word);
+    return Lane::load(&bits);
+  }
+
+  template <lanes Lane>
+  static WEFT_INLINE Word word_of(Lane lane) {
+    return bits_as<unsigned_t<sizeof(Lane)>>(lane).part[0];
+  }
+
+  static WEFT_INLINE One typed(const AnyTotal& total) {
+    return {lane_of<decltype(One::result)>(total.result),
+            lane_of<decltype(One::extra)>(total.extra)};
+  }
+
+  static WEFT_INLINE AnyTotal erased(const One& total) {
+    return {word_of(total.result), word_of(total.extra)};
+  }
+};
+
+}  // namespace weft::detail::cuda

@@ -1,0 +1,108 @@
+// A formula on one thread's lanes of a task. It is evaluated lane by lane, by the very operations
+// that the CPU uses.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include <weft/kernels/cuda/task.hpp>
+#include <weft/kernels/formula.hpp>
+#include <weft/kernels/random/stream.hpp>
+
+namespace weft::detail::cuda {
+
+/// The size of the operation with data, such as a user's closure, that `Formula` has; or 0.
+template <class Formula>
+inline constexpr std::size_t state_bytes = 0;
+template <element T, class Operation, class... Arguments>
+inline constexpr std::size_t state_bytes<Apply<T, Operation, Arguments...>> =
+    ((stateful<Operation> ? sizeof(Operation) : 0) + ... + state_bytes<Arguments>);
+
+/// The size of input `number` of `Formula`.
+template <class Formula>
+constexpr int input_bytes(int number) {
+  for (const Token& token : tokens_of<Formula>) {
+    if (token.kind == Token::Kind::input && number-- == 0) return token.type.bytes;
+  }
+  return 0;
+}
+
+/// The constants of a step. An operation with data is costly, so it heads its formula and its
+/// address is the first of them. Its bytes follow the last.
+template <class Formula>
+struct StepConstants {
+  const Word* words;
+
+  WEFT_INLINE Word operator[](int i) const {
+    if (state_bytes<Formula> == 0 || i != 0) return words[i];
+    return reinterpret_cast<std::uintptr_t>(words + Formula::facts.constants);
+  }
+};
+
+/// Where a formula finds one lane of each of its inputs; see `FormulaSource`.
+template <class Formula>
+struct LaneSource {
+  static constexpr int size = 1;
+
+  const std::byte* inputs[Formula::facts.inputs + 1];
+  StepConstants<Formula> constants;
+  OneLane count;
+  LastBlock* blocks;  ///< One for each input, used by those that are random streams.
+};
+
+template <class Formula, class = std::make_integer_sequence<int, Formula::facts.inputs>>
+struct MapStep;
+
+template <class Formula, int... I>
+struct MapStep<Formula, std::integer_sequence<int, I...>> {
+  static constexpr int output_bytes = sizeof(typename Formula::value_type);
+
+  /// The sizes of the elements that it reads and writes, as bits.
+  static constexpr int sizes = (output_bytes | ... | input_bytes<Formula>(I));
+
+  template <int N>
+  static WEFT_INLINE void map(const StepPlan& step, const Task& task) {
+    const Ref<PortPlan>* ports = task.plan[step.ports];
+    const PortCursor cursors[]{task.cursor(ports[I])..., task.cursor(ports[sizeof...(I)])};
+    task.for_each_turn<N>([&](const Turn& turn) {
+      // All the loads are under way before any is waited for.
+      compute<N>(task.plan, step, turn.count, Bundle<bytes_of<I>, N>::load(cursors[I], turn)...)
+          .store(cursors[sizeof...(I)], turn);
+    });
+  }
+
+ private:
+  template <int Input>
+  static constexpr int bytes_of = input_bytes<Formula>(Input);
+  using Out = unsigned_t<output_bytes>;
+
+  template <int N>
+  static WEFT_INLINE Bundle<output_bytes, N> compute(PlanView plan, const StepPlan& step, int count,
+                                                     const Bundle<bytes_of<I>, N>&... inputs) {
+    Bundle<output_bytes, N> result{};
+    LastBlock blocks[sizeof...(I) + 1];
+    bool has_failed = false;
+    WEFT_UNROLL
+    for (int i = 0; i != N; ++i) {
+      if (Formula::facts.counts_lanes && i >= count) continue;
+      result.set_lane(i, compute_lane(plan[step.constants], has_failed, blocks, inputs.lane(i)...));
+    }
+    if (has_failed) *plan.launch().failure = 1;
+    return result;
+  }
+
+  static WEFT_INLINE Out compute_lane(const Word* constants, bool& has_failed, LastBlock* blocks,
+                                      unsigned_t<bytes_of<I>>... inputs) {
+    const LaneSource<Formula> source{
+        {reinterpret_cast<const std::byte*>(&inputs)...}, {constants}, {has_failed}, blocks};
+    Out result;
+    stored_lanes(Formula::template evaluate<0, 0>(source)).store(&result);
+    return result;
+  }
+};
+
+/// The step that copies elements of `Bytes` bytes.
+template <int Bytes>
+using CopyStep = MapStep<Input<unsigned_t<Bytes>>>;
+
+}  // namespace weft::detail::cuda

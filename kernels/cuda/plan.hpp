@@ -1,0 +1,135 @@
+// The argument of a kernel: loops as plain data, which the GPU reads from its constant cache.
+//
+// A launch has *rows*, and each block of threads takes a few of them through all the loops. For
+// each row a loop has *outputs*; each output has *lines*, more than one only in a reduction; and a
+// line has *columns*. A *task* is a chunk of one line. A few threads share it, and each takes some
+// lanes of it in each of a few *turns*.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <weft/kernels/cuda/divider.hpp>
+#include <weft/kernels/cuda/thread.hpp>
+
+namespace weft::detail::cuda {
+
+/// The most bytes that CUDA passes to a kernel.
+inline constexpr std::size_t most_plan_bytes = 32752;
+
+/// The bytes at the start of shared memory in which a block's warps exchange two words a thread.
+inline constexpr int exchange_bytes = block_size * 2 * sizeof(Word);
+
+/// Where some `T`s lie in a plan.
+template <class T>
+struct Ref {
+  std::uint16_t offset = 0;
+};
+
+/// How a loop finds the elements of one array. All distances are in bytes.
+struct PortPlan {
+  index_t base = 0;  ///< An address, or an offset into shared memory.
+  index_t per_column = 0;
+  index_t per_lane = 0;
+  index_t per_turn = 0;
+  index_t per_wrap = 0;  ///< What is added each time the columns pass `LoopPlan::wrap`.
+  int per_row = 0;       ///< In shared memory, which holds the block's own rows only.
+  int per_thread = 0;    ///< In shared memory, for what passes from one step to the next.
+  Ref<index_t> strides;  ///< One for each of `LoopPlan::axes`.
+  std::uint8_t bytes = 0;
+  bool is_shared = false;
+  bool is_generated = false;  ///< Whether the address itself is the value.
+};
+
+struct StepPlan {
+  Ref<Ref<PortPlan>> ports;  ///< Its inputs, and then its output.
+  Ref<Word> constants;
+  std::uint16_t kind = 0;  ///< Its position among the steps that the kernel was built with.
+};
+
+/// A running result of any reducer.
+struct AnyTotal {
+  Word result = 0;
+  Word extra = 0;
+};
+
+struct FoldPlan {
+  AnyTotal empty;
+  index_t results_per_part = 0;
+  index_t extras_per_part = 0;
+  int threads = 0;  ///< The bits in which the ids of an output's threads differ.
+  std::uint16_t kind = 0;
+  /// A port with an offset of 0 is absent.
+  Ref<PortPlan> values;
+  Ref<PortPlan> partial_extras;
+  Ref<PortPlan> positions;
+  Ref<PortPlan> results;
+  Ref<PortPlan> extras;
+  bool merges = false;  ///< Whether the values are the totals of parts.
+  bool has_extra = false;
+};
+
+/// Some bits of a thread's id.
+struct IdField {
+  int shift = 0;
+  int count = 1;  ///< How many values they have.
+
+  [[nodiscard]] WEFT_INLINE int of(int id) const { return (id >> shift) & (count - 1); }
+  [[nodiscard]] int mask() const { return (count - 1) << shift; }
+};
+
+struct LoopPlan {
+  index_t outputs_per_row = 1;
+  index_t lines_per_output = 1;
+  index_t columns = 1;
+  index_t tasks = 1;  ///< Of one output.
+  index_t tasks_per_part = 1;
+  Divider chunks;  ///< Of one line.
+  Divider wrap;    ///< The inner extent, where the columns are two axes.
+
+  IdField output;  ///< Which of the outputs in hand a thread works on.
+  IdField sharer;  ///< Which of its tasks.
+  IdField column;  ///< Which columns of the task.
+  int columns_per_thread = 1;
+  int columns_per_turn = 1;
+  int columns_per_task = 1;
+  int lane_shift = 0;  ///< The logarithm of the columns from one lane to the next.
+  int turns = 1;
+
+  int axis_count = 0;
+  int step_count = 0;
+  Ref<Divider> axes;  ///< The extents that number the lines, innermost first.
+  Ref<StepPlan> steps;
+  Ref<FoldPlan> fold;  ///< Absent if its offset is 0.
+  bool maps_lines = false;
+};
+
+/// The start of a plan.
+struct LaunchPlan {
+  index_t rows = 1;
+  index_t rows_per_block = 1;
+  index_t units = 1;  ///< The blocks of rows, times the parts.
+  Divider parts;      ///< Among which the tasks of each output are divided.
+  int* failure = nullptr;  ///< Set to 1 by a check of data that fails.
+  int loop_count = 0;
+  Ref<LoopPlan> loops;
+};
+
+/// Room for a plan.
+template <std::size_t Bytes>
+struct alignas(16) PlanBytes {
+  std::byte bytes[Bytes];
+};
+
+/// Reads a plan.
+struct PlanView {
+  const std::byte* bytes;
+
+  template <class T>
+  WEFT_INLINE const T* operator[](Ref<T> ref) const {
+    return reinterpret_cast<const T*>(bytes + ref.offset);
+  }
+  [[nodiscard]] WEFT_INLINE const LaunchPlan& launch() const { return *(*this)[Ref<LaunchPlan>{}]; }
+};
+
+}  // namespace weft::detail::cuda

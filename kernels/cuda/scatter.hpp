@@ -1,0 +1,97 @@
+// The body of the kernel that writes elements at positions that come from data.
+#pragma once
+
+#include <cstdint>
+
+#include <weft/kernels/cuda/task.hpp>
+
+namespace weft::detail::cuda {
+
+/// At each index, the element of `to` at `positions[...]` along one axis takes `values[...]`.
+struct ScatterPlan {
+  /// Of two writes to one element the later must win. Threads could write in any order, so each
+  /// index first bids for its element, unless one thread takes the whole line in order.
+  enum class Phase : std::uint8_t { write_in_order, clear_bids, bid, write_if_highest };
+
+  /// An address, and strides in bytes.
+  struct Array {
+    index_t base = 0;
+    index_t strides[max_rank]{};
+    index_t along = 0;  ///< For `to` and `bids` by position, and for the others by index.
+  };
+
+  Phase phase = Phase::write_in_order;
+  int bytes = 0;
+  int first_slot = 0;
+  Divider extents[max_rank];  ///< With 1 for the indexed axis.
+  Divider length;             ///< Of the indexed axis.
+  index_t tasks = 0;          ///< Lines where they are written in order, and else indices.
+  Array to;
+  Array bids;
+  Array positions;
+  Array values;
+};
+
+struct ScatterBody {
+  using Arguments = ScatterPlan;
+  using Phase = ScatterPlan::Phase;
+
+  template <gpu_thread Thread>
+  static WEFT_INLINE void run(const ScatterPlan& plan, const Thread& thread) {
+    for (index_t task = thread.block() * thread.threads() + thread.id(); task < plan.tasks;
+         task += thread.blocks() * thread.threads()) {
+      if (plan.phase == Phase::write_in_order) {
+        const Line line = line_at(plan, task);
+        for (index_t i = 0; i != plan.length.divisor(); ++i) visit(plan, line, i);
+      } else {
+        const index_t number = plan.length.quotient(task);
+        visit(plan, line_at(plan, number), task - number * plan.length.divisor());
+      }
+    }
+  }
+
+ private:
+  /// Where one line starts in each array.
+  struct Line {
+    index_t to;
+    index_t bids;
+    index_t positions;
+    index_t values;
+  };
+
+  static WEFT_INLINE Line line_at(const ScatterPlan& plan, index_t number) {
+    Line line{plan.to.base, plan.bids.base, plan.positions.base, plan.values.base};
+    for (int slot = max_rank - 1; slot >= plan.first_slot; --slot) {
+      const index_t outer = plan.extents[slot].quotient(number);
+      const index_t index = number - outer * plan.extents[slot].divisor();
+      line.to += index * plan.to.strides[slot];
+      line.bids += index * plan.bids.strides[slot];
+      line.positions += index * plan.positions.strides[slot];
+      line.values += index * plan.values.strides[slot];
+      number = outer;
+    }
+    return line;
+  }
+
+  static WEFT_INLINE void visit(const ScatterPlan& plan, const Line& line, index_t i) {
+    const index_t position = *pointer_at<index_t>(line.positions + i * plan.positions.along);
+    if (plan.phase != Phase::write_in_order) {
+      auto* bid = pointer_at<long long>(line.bids + position * plan.bids.along);
+      if (plan.phase == Phase::clear_bids) *bid = 0;
+      if (plan.phase == Phase::bid) raise(bid, i);
+      if (plan.phase != Phase::write_if_highest || *bid != i) return;
+    }
+    store_word(line.to + position * plan.to.along, plan.bytes,
+               load_word(line.values + i * plan.values.along, plan.bytes));
+  }
+
+  static WEFT_INLINE void raise(long long* bid, long long value) {
+#ifdef __CUDA_ARCH__
+    atomicMax(bid, value);
+#else
+    if (*bid < value) *bid = value;
+#endif
+  }
+};
+
+}  // namespace weft::detail::cuda

@@ -1,0 +1,140 @@
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <string>
+#include <utility>
+
+#include <weft/kernels/cuda/submission.cuh>
+#include <weft/kernels/errors.hpp>
+
+namespace weft::detail::cuda {
+namespace {
+
+/// A kernel has to ask for more shared memory than this.
+constexpr index_t default_shared_bytes = 49152;
+
+/// A graph's hold on a buffer.
+struct Hold {
+  std::shared_ptr<Allocation> allocation;
+  Hold* next = nullptr;
+};
+
+/// Those of graphs that are gone. The driver's callback may not call CUDA, so they wait here.
+std::atomic<Hold*> retired_holds{nullptr};
+
+void retire(void* object) {
+  auto* hold = static_cast<Hold*>(object);
+  hold->next = retired_holds.load();
+  while (!retired_holds.compare_exchange_weak(hold->next, hold)) {
+  }
+}
+
+void release_retired_holds() {
+  for (Hold* hold = retired_holds.exchange(nullptr); hold != nullptr;) {
+    delete std::exchange(hold, hold->next);
+  }
+}
+
+}  // namespace
+
+Submission::Submission(cudaStream_t stream)
+    : stream_(stream), device_(current_device()), is_captured_(is_capturing(stream)) {
+  release_retired_holds();
+}
+
+Submission::~Submission() {
+  try {
+    finish();
+  } catch (const std::exception&) {
+    // Without a mark, only this keeps the buffers from being freed under the work.
+    succeeded(cudaStreamSynchronize(stream_));
+  }
+}
+
+void Submission::require_waiting(const char* what) const {
+  if (!is_captured_) return;
+  throw CudaError(std::string(what) + " has to wait for the GPU, so it cannot be captured in a graph");
+}
+
+void Submission::use(const void* address, bool writes) {
+  const std::shared_ptr<Allocation> allocation = Allocation::holding(address);
+  const auto covers = [&](const Use& use) {
+    return use.allocation == allocation && (use.writes || !writes);
+  };
+  if (!allocation || std::ranges::any_of(uses_, covers)) return;
+  if (allocation->device() != device_) {
+    throw CudaError("a tensor is on device " + std::to_string(allocation->device()) +
+                    ", but the current device is " + std::to_string(device_));
+  }
+  Marks marks = allocation->marks_before(writes);
+  for (const auto& mark : marks) {
+    if (is_captured_) {
+      // A graph cannot depend on work outside it.
+      const OutsideCapture outside;
+      check(cudaEventSynchronize(mark->event()), "cudaEventSynchronize");
+    } else {
+      check(cudaStreamWaitEvent(stream_, mark->event()), "cudaStreamWaitEvent");
+    }
+  }
+  if (is_captured_) keep_for_graph(allocation);
+  uses_.push_back({allocation, writes, std::move(marks)});
+}
+
+void Submission::keep_for_graph(const std::shared_ptr<Allocation>& allocation) const {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamGetCaptureInfo(stream_, &status, nullptr, &graph), "cudaStreamGetCaptureInfo");
+  auto hold = std::make_unique<Hold>(Hold{allocation});
+  cudaUserObject_t object = nullptr;
+  check(cudaUserObjectCreate(&object, hold.get(), &retire, 1, cudaUserObjectNoDestructorSync),
+        "cudaUserObjectCreate");
+  static_cast<void>(hold.release());  // NOLINT(bugprone-unused-return-value): `retire` gets it.
+  const cudaError_t retained = cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove);
+  if (retained != cudaSuccess) succeeded(cudaUserObjectRelease(object));
+  check(retained, "cudaGraphRetainUserObject");
+}
+
+std::byte* Submission::scratch(index_t bytes) {
+  scratch_.reserve(scratch_.size() + 1);
+  return scratch_.emplace_back(allocate_in_order(bytes, stream_));
+}
+
+void Submission::launch(const void* entry, const Grid& grid, const void* argument) const {
+  if (grid.shared_bytes > default_shared_bytes) {
+    // Always the same limit, since other threads may be launching this kernel too.
+    check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(most_shared_bytes)),
+          "cudaFuncSetAttribute");
+  }
+  void* arguments[]{const_cast<void*>(argument)};
+  check(cudaLaunchKernel(entry, dim3(static_cast<unsigned>(grid.blocks)),
+                         dim3(static_cast<unsigned>(grid.threads)), arguments,
+                         static_cast<std::size_t>(grid.shared_bytes), stream_),
+        "cudaLaunchKernel");
+}
+
+void Submission::copy(void* to, const void* from, index_t bytes) const {
+  check(cudaMemcpyAsync(to, from, static_cast<std::size_t>(bytes), cudaMemcpyDefault, stream_),
+        "cudaMemcpyAsync");
+}
+
+void Submission::clear(void* to, index_t bytes) const {
+  check(cudaMemsetAsync(to, 0, static_cast<std::size_t>(bytes), stream_), "cudaMemsetAsync");
+}
+
+void Submission::wait() const { check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize"); }
+
+void Submission::finish() {
+  if (!is_captured_ && !uses_.empty()) {
+    const auto mark = std::make_shared<const Mark>(stream_);
+    for (const Use& use : uses_) use.allocation->note({mark, use.writes}, use.awaited);
+  }
+  uses_.clear();
+  while (!scratch_.empty()) {
+    std::byte* const data = scratch_.back();
+    scratch_.pop_back();
+    check(cudaFreeAsync(data, stream_), "cudaFreeAsync");
+  }
+}
+
+}  // namespace weft::detail::cuda

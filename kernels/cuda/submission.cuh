@@ -1,0 +1,56 @@
+// The work that one call queues on a stream.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include <weft/kernels/cuda/allocation.cuh>
+#include <weft/kernels/cuda/launch.hpp>
+
+namespace weft::detail::cuda {
+
+/// Orders its work after that of other streams on the same buffers, and keeps those alive for it.
+/// Only `wait` holds up the host, unless the stream is being captured.
+class Submission {
+ public:
+  explicit Submission(cudaStream_t stream);
+  Submission(const Submission&) = delete;
+  Submission& operator=(const Submission&) = delete;
+  /// Finishes what an exception has cut short.
+  ~Submission();
+
+  /// Throws `CudaError` if the stream is being captured, since `what` has to wait for it.
+  void require_waiting(const char* what) const;
+
+  /// Says that the work reads, or writes, the buffer that holds `address`. Call it before that is
+  /// queued.
+  void use(const void* address, bool writes);
+  /// Memory that lasts as long as the work.
+  std::byte* scratch(index_t bytes);
+
+  void launch(const void* entry, const Grid& grid, const void* argument) const;
+  void copy(void* to, const void* from, index_t bytes) const;
+  void clear(void* to, index_t bytes) const;
+  void wait() const;
+
+  /// Ends the work, without waiting for it.
+  void finish();
+
+ private:
+  struct Use {
+    std::shared_ptr<Allocation> allocation;
+    bool writes;
+    Marks awaited;
+  };
+
+  void keep_for_graph(const std::shared_ptr<Allocation>& allocation) const;
+
+  cudaStream_t stream_;
+  int device_;
+  bool is_captured_;
+  std::vector<Use> uses_;
+  std::vector<std::byte*> scratch_;
+};
+
+}  // namespace weft::detail::cuda

@@ -1,0 +1,33 @@
+// What a kernel's body knows of the GPU. It asks for nothing else, so a host can run it too.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+
+#include <weft/kernels/token.hpp>
+
+namespace weft::detail::cuda {
+
+inline constexpr int warp_size = 32;
+/// The most threads in a block.
+inline constexpr int block_size = 256;
+
+/// One thread of a launch. All the threads of a block reach the same barriers and shuffles.
+template <class Thread>
+concept gpu_thread = requires(const Thread& thread, Word value, int bit) {
+  { thread.id() } -> std::same_as<int>;
+  { thread.threads() } -> std::same_as<int>;
+  { thread.block() } -> std::same_as<index_t>;
+  { thread.blocks() } -> std::same_as<index_t>;
+  { thread.shared() } -> std::same_as<std::byte*>;
+  thread.barrier();
+  // The value of the thread in the same warp whose id differs in `bit`.
+  { thread.shuffle(value, bit) } -> std::same_as<Word>;
+};
+
+/// What the CUDA runtime launches to call `Body::run(arguments, thread)` on each thread, with one
+/// `Body::Arguments`. entry.cuh defines it.
+template <class Body>
+const void* entry_point();
+
+}  // namespace weft::detail::cuda

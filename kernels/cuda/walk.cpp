@@ -1,0 +1,200 @@
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstdlib>
+#include <utility>
+
+#include <weft/kernels/cuda/walk.hpp>
+
+namespace weft::detail::cuda {
+namespace {
+
+/// Finding a port's line costs about as much as one turn, so a task has several.
+constexpr int most_turns = 4;
+/// More temporaries than this would leave room for too few blocks on a multiprocessor.
+constexpr index_t usual_temporary_bytes = 24576;
+/// The threads along a line of a transposed loop, whose blocks then take square tiles.
+constexpr int transposed_width = 8;
+/// A line operation on more elements than this gets a whole block, and else one thread.
+constexpr index_t longest_solo_line = 128;
+
+/// The least power of two that is at least `count`, but no more than `most`.
+int power_for(index_t count, int most) {
+  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min<index_t>(count, most))));
+}
+
+int log_of(int power) { return std::countr_zero(static_cast<unsigned>(power)); }
+
+index_t product_over(const Loop& loop, const SlotList& slots) {
+  index_t product = 1;
+  for (const std::size_t slot : slots) product *= loop.extents[slot];
+  return product;
+}
+
+/// `slots` without those of extent 1, and with each merged into the next where all ports allow it.
+SlotList merged(Loop& loop, const SlotList& slots) {
+  SlotList result;
+  for (const std::size_t slot : slots) {
+    if (loop.extents[slot] == 1) continue;
+    if (!result.empty() && are_contiguous(loop, result.back(), slot)) {
+      loop.extents[slot] *= std::exchange(loop.extents[result.back()], 1);
+      for (Port& port : loop.ports) port.strides[result.back()] = 0;
+      result.pop_back();
+    }
+    result.push_back(slot);
+  }
+  return result;
+}
+
+/// Whether the loop touches a different stored element of `port` at each index.
+bool is_large(const Loop& loop, const Port& port) {
+  return port.kind != Port::Kind::temporary && !port.is_generated() &&
+         distinct_elements(loop, port) == loop.size();
+}
+
+/// Takes the columns from the end of `slots`.
+void choose_columns(Walk& walk, SlotList& slots) {
+  if (slots.empty() || walk.loop.maps_lines()) return;
+  const auto take = [&] {
+    const std::size_t slot = slots.back();
+    slots.pop_back();
+    walk.columns *= walk.loop.extents[slot];
+    return slot;
+  };
+  walk.column = take();
+  // A fold needs the positions of its columns to be evenly spaced.
+  if (walk.columns < warp_size && walk.columns % walk.lanes != 0 && !slots.empty() &&
+      walk.loop.fold.positions < 0) {
+    walk.joined = take();
+  }
+}
+
+/// If an operand is closest together along one of `kept`, makes that the innermost of them.
+bool turn_for_transposed_port(const Walk& walk, SlotList& kept) {
+  if (walk.loop.folds() || !walk.column || walk.joined) return false;
+  for (const Port& port : walk.loop.ports) {
+    const auto closest = std::ranges::find(kept, closest_slot(port.strides));
+    if (!is_large(walk.loop, port) || closest == kept.end()) continue;
+    std::rotate(closest, closest + 1, kept.end());
+    return true;
+  }
+  return false;
+}
+
+/// Whether each thread's lanes of `port` are consecutive, and aligned for one access.
+bool suits_wide_access(const Walk& walk, const Port& port) {
+  const index_t alignment = std::min(16, walk.lanes * port.type.bytes);
+  const auto is_aligned = [&](index_t elements) {
+    return elements * port.type.bytes % alignment == 0;
+  };
+  return port.strides[*walk.column] == 1 && is_aligned(port.offset) &&
+         static_cast<index_t>(reinterpret_cast<std::uintptr_t>(port.data) % 16) % alignment == 0 &&
+         std::ranges::all_of(walk.lines,
+                             [&](std::size_t slot) { return is_aligned(port.strides[slot]); });
+}
+
+/// Narrow accesses are fast only if a warp's are neighbours. But lanes that are not neighbours
+/// would each need a block of Philox.
+bool gains_by_interleaving(const Walk& walk) {
+  const auto draws = [](const Step& step) { return step.kernel->takes_run; };
+  if (!walk.column || walk.is_transposed || std::ranges::any_of(walk.loop.steps, draws)) {
+    return false;
+  }
+  return std::ranges::any_of(walk.loop.ports, [&](const Port& port) {
+    return is_large(walk.loop, port) && !suits_wide_access(walk, port);
+  });
+}
+
+/// Gives each temporary a place, which passes to another of its size once it has been read.
+void place_temporaries(Walk& walk) {
+  const Loop& loop = walk.loop;
+  walk.places.resize(loop.ports.size());
+  List<int, 8> holders;
+  for (auto step = loop.steps.begin(); step != loop.steps.end(); ++step) {
+    const int output = step->ports.back();
+    const int bytes = loop.ports[output].type.bytes;
+    if (loop.ports[output].kind != Port::Kind::temporary) continue;
+    const auto spent = std::ranges::find_if(holders, [&](int port) {
+      const auto reads = [port](const Step& later) {
+        return std::ranges::count(later.ports, port) != 0;
+      };
+      return loop.ports[port].type.bytes == bytes && port != loop.fold.values &&
+             std::none_of(step + 1, loop.steps.end(), reads);
+    });
+    if (spent != holders.end()) {
+      walk.places[output] = walk.places[std::exchange(*spent, output)];
+    } else {
+      walk.places[output] = std::exchange(walk.bytes_per_lane, walk.bytes_per_lane + bytes);
+      holders.push_back(output);
+    }
+  }
+}
+
+/// The threads that share a task.
+int width_for(const Walk& walk, index_t outputs, int threads, int turns) {
+  if (walk.loop.maps_lines()) {
+    const Port& input = walk.loop.ports[walk.loop.steps.back().ports.front()];
+    return input.line.extent > longest_solo_line ? threads : 1;
+  }
+  const index_t bundles = ceil_div(walk.columns, walk.lanes);
+  const int warp = std::min(warp_size, threads);
+  if (walk.is_across) return power_for(bundles, threads / power_for(outputs, warp));
+  if (walk.is_transposed) return power_for(bundles, std::min(transposed_width, threads));
+  return std::max(power_for(bundles, warp), power_for(ceil_div(bundles, turns), threads));
+}
+
+}  // namespace
+
+Walk::Walk(Loop unordered, const SlotList& rows, int lanes_per_thread)
+    : loop(std::move(unordered)), lanes(lanes_per_thread) {
+  SlotList kept;
+  SlotList reduced;
+  for (const std::size_t slot : axes_in_memory_order(loop)) {
+    if (std::ranges::count(rows, slot) != 0) continue;
+    const bool is_reduced = loop.folds() && loop.ports[loop.fold.results].strides[slot] == 0;
+    (is_reduced ? reduced : kept).push_back(slot);
+    is_across = loop.folds() && !is_reduced;
+  }
+  lines = merged(loop, rows);
+  kept = merged(loop, kept);
+  reduced = merged(loop, reduced);
+  choose_columns(*this, loop.folds() ? reduced : kept);
+  is_transposed = turn_for_transposed_port(*this, kept);
+  outputs_per_row = product_over(loop, kept);
+  lines_per_output = product_over(loop, reduced);
+  lines.insert(lines.end(), kept.begin(), kept.end());
+  lines.insert(lines.end(), reduced.begin(), reduced.end());
+  is_interleaved = gains_by_interleaving(*this);
+  place_temporaries(*this);
+}
+
+LoopPlan Walk::seat(index_t outputs, int threads) const {
+  int turns = most_turns;
+  while (turns != 1 && temporary_bytes(turns, threads) > usual_temporary_bytes) turns /= 2;
+  const int width = width_for(*this, outputs, threads, turns);
+  const int at_once = power_for(outputs, threads / width);
+  const int sharers = threads / width / at_once;
+
+  LoopPlan plan;
+  plan.outputs_per_row = outputs_per_row;
+  plan.lines_per_output = lines_per_output;
+  plan.columns = columns;
+  plan.maps_lines = loop.maps_lines();
+  plan.column = {is_across ? log_of(at_once) : 0, width};
+  plan.sharer = {plan.column.shift + log_of(width), sharers};
+  plan.output = {is_across ? 0 : log_of(width * sharers), at_once};
+  // One thread of those that could share a line takes all of it.
+  if (plan.maps_lines) plan.output = {log_of(width), threads / width};
+
+  plan.columns_per_thread = is_interleaved ? 1 : lanes;
+  plan.lane_shift = is_interleaved ? log_of(width) : 0;
+  plan.columns_per_turn = width * lanes;
+  plan.turns = static_cast<int>(std::min<index_t>(turns, ceil_div(columns, plan.columns_per_turn)));
+  plan.columns_per_task = plan.columns_per_turn * plan.turns;
+  plan.chunks = Divider(ceil_div(columns, plan.columns_per_task));
+  plan.tasks = plan.tasks_per_part = plan.chunks.divisor() * lines_per_output;
+  if (joined) plan.wrap = Divider(loop.extents[*column]);
+  return plan;
+}
+
+}  // namespace weft::detail::cuda
