@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <boost/hana/at.hpp>
 #include <boost/hana/unpack.hpp>
 
 #include <weft/engine/nodes.hpp>
@@ -54,9 +55,7 @@ struct Lower;
 template <tree_node N, element Out, Position Where = Position::top>
 struct StageOf {
   using Body = Lower<N, Where>;
-  using formula =
-      std::conditional_t<std::same_as<Out, canonical_t<typename N::value_type>>,
-                         typename Body::formula, Apply<Out, Cast<Out>, typename Body::formula>>;
+  using formula = typename Converted<Out, typename Body::formula>::type;
 
   static void flatten(const void* node, TermWriter& writer) {
     Body::flatten(*static_cast<const N*>(node), writer);
@@ -90,10 +89,15 @@ WEFT_HOST_INLINE Term stage_term(const N& node) {
                          &StageOf<N, canonical_t<Out>>::type);
 }
 
+/// The type of the elements of `own_term`: only a tensor or a view holds 16-bit floats.
+template <tree_node N>
+using held_t = canonical_t<
+    std::conditional_t<is_stored<N>, typename N::value_type, computed_t<typename N::value_type>>>;
+
 /// The one term for the values of `node`: where they are, or else the stage that computes them.
 template <tree_node N>
 WEFT_HOST_INLINE Term own_term(const N& node) {
-  return stage_term<typename N::value_type>(node);
+  return stage_term<held_t<N>>(node);
 }
 
 template <element T, any_shape S>
@@ -112,6 +116,12 @@ WEFT_HOST_INLINE Term own_term(const Shared<Child>& node) {
   if (term.kind == Term::Kind::stage) term.kind = Term::Kind::reused;
   if (term.stage != nullptr && node.is_computed_once) term.kind = Term::Kind::shared;
   return term;
+}
+
+template <element T, tree_node Child>
+  requires(!is_stored<Child>)
+WEFT_HOST_INLINE Term own_term(const Map<T, Relabel, Child>& node) {
+  return own_term(hana::at_c<0>(node.children));
 }
 
 /// The kernel that sums `Child` as it computes it, where that saves much: if `Child` is cheap.
@@ -170,7 +180,7 @@ Term own_term(const Checked<Value, Report>& node) {
 /// A node that is one input of its consumer's formula. That is every kind but those below.
 template <tree_node N>
 struct LowerToInput {
-  using formula = Input<canonical_t<typename N::value_type>>;
+  using formula = typename Loaded<held_t<N>>::type;
   static constexpr int terms = 1;
   static constexpr bool is_costly = false;
 
@@ -184,12 +194,12 @@ struct Lower : LowerToInput<N> {};
 
 template <element T, Position Where>
 struct Lower<Scalar<T>, Where> {
-  using formula = Constant<canonical_t<T>>;
+  using formula = Constant<canonical_t<computed_t<T>>>;
   static constexpr int terms = 0;
   static constexpr bool is_costly = false;
 
   static WEFT_HOST_INLINE void flatten(const Scalar<T>& node, TermWriter& writer) {
-    *writer.constants++ = to_word(node.value);
+    *writer.constants++ = to_word<computed_t<T>>(node.value);
   }
 };
 
@@ -207,7 +217,8 @@ struct Lower<Map<T, Operation, Children...>, Where> {
       Where == Position::uncut
           ? Where
           : (origin_of<Node> == Origin::summary ? Position::summary : Position::inner);
-  using formula = Apply<canonical_t<T>, Operation, typename Lower<Children, below>::formula...>;
+  using formula =
+      Apply<canonical_t<computed_t<T>>, Operation, typename Lower<Children, below>::formula...>;
   static constexpr int terms = (Lower<Children, below>::terms + ...);
   static constexpr bool is_costly = Operation::cost == Cost::high;
 
@@ -218,6 +229,13 @@ struct Lower<Map<T, Operation, Children...>, Where> {
     hana::unpack(node.children, [&writer](const Children&... children) {
       (Lower<Children, below>::flatten(children, writer), ...);
     });
+  }
+};
+
+template <element T, tree_node Child, Position Where>
+struct Lower<Map<T, Relabel, Child>, Where> : Lower<Child, Where> {
+  static WEFT_HOST_INLINE void flatten(const Map<T, Relabel, Child>& node, TermWriter& writer) {
+    Lower<Child, Where>::flatten(hana::at_c<0>(node.children), writer);
   }
 };
 

@@ -75,6 +75,12 @@ struct Map {
         children(operands...) {}
 };
 
+/// The operation of a `Map` that changes no value, but only the type: between `float` and a 16-bit
+/// type, both of which are computed in `float`.
+struct Relabel {
+  static constexpr const char* name = "relabel";
+};
+
 /// A slice, permutation or broadcast of a lazy node.
 template <tree_node Child, any_shape S>
 struct Reindexed {

@@ -27,8 +27,10 @@ constexpr auto join_types() {
     return type_identity<A>{};
   } else if constexpr (std::is_void_v<A>) {
     return type_identity<B>{};
-  } else if constexpr (std::floating_point<A> != std::floating_point<B>) {
-    return type_identity<std::conditional_t<std::floating_point<A>, A, B>>{};
+  } else if constexpr (floating<A> != floating<B>) {
+    return type_identity<std::conditional_t<floating<A>, A, B>>{};
+  } else if constexpr (floating<A>) {
+    return std::common_type<computed_t<A>, computed_t<B>>{};
   } else if constexpr (!element<A> || !element<B>) {
     return type_identity<NoCommonType>{};
   } else if constexpr (std::same_as<A, bool> || std::same_as<B, bool>) {
@@ -47,8 +49,8 @@ constexpr auto join_types() {
 template <class A, class B>
 struct CommonScalar : std::common_type<A, B> {};
 template <class A, class B>
-  requires(std::is_void_v<A> || std::is_void_v<B>)
-struct CommonScalar<A, B> : std::conditional<std::is_void_v<A>, B, A> {};
+  requires(std::is_void_v<A> || std::is_void_v<B> || half<A> || half<B>)
+struct CommonScalar<A, B> : decltype(join_types<A, B>()) {};
 
 /// The promotion of some operands: that of the tensors among them, and that of the C++ scalars.
 template <class Tensors, class Scalars>
@@ -56,7 +58,7 @@ struct Promotion {
   /// A scalar takes the tensors' type unless it is of a higher family: bool, integer, floating.
   static constexpr bool scalars_win =
       !std::is_void_v<Scalars> && (std::is_void_v<Tensors> || std::same_as<Tensors, bool> ||
-                                   (std::floating_point<Scalars> && !std::floating_point<Tensors>));
+                                   (floating<Scalars> && !floating<Tensors>));
   using type = std::conditional_t<scalars_win, Scalars, Tensors>;
 
   template <class T, class S>
@@ -86,7 +88,7 @@ using floating_t = std::conditional_t<std::floating_point<T>, T,
 template <Domain D, element T>
 using domain_lane_t = std::conditional_t<
     D == Domain::floats, floating_t<T>,
-    std::conditional_t<D == Domain::bits || D == Domain::truths, T, memory_lane_t<T>>>;
+    std::conditional_t<D == Domain::bits || D == Domain::truths, T, memory_lane_t<computed_t<T>>>>;
 
 /// -1, 0 or 1, as the integer `value` is below, within or above the range of `T`.
 template <integer T, integer S>
@@ -105,7 +107,9 @@ T scalar_as(S value, [[maybe_unused]] const char* operation) {
       throw_scalar_out_of_range(static_cast<resized_t<S, 8>>(value), element_type_of<T>, operation);
     }
   }
-  if constexpr (integer<T> && std::floating_point<S>) {
+  if constexpr (half<S> && !std::same_as<T, S>) {
+    return scalar_as<T>(float{value}, operation);
+  } else if constexpr (integer<T> && std::floating_point<S>) {
     return static_cast<T>(saturate<canonical_t<T>>(Pack<canonical_t<S>, 1>(value)).part[0]);
   } else {
     return static_cast<T>(value);

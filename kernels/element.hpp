@@ -7,20 +7,37 @@
 #include <type_traits>
 
 #include <weft/kernels/config.hpp>
+#include <weft/kernels/half.hpp>
 
 namespace weft {
+namespace detail {
 
-/// A type that a tensor can hold: `bool`, an 8- to 64-bit integer, `float` or `double`.
+/// One of the 16-bit floating types.
 template <class T>
-concept element =
-    std::same_as<T, std::remove_cv_t<T>> &&
-    ((std::integral<T> && sizeof(T) <= 8) || std::same_as<T, float> || std::same_as<T, double>);
+concept half = std::same_as<T, float16> || std::same_as<T, bfloat16>;
+
+}  // namespace detail
+
+/// A type that a tensor can hold: `bool`, an 8- to 64-bit integer, `float16`, `bfloat16`, `float`
+/// or `double`.
+template <class T>
+concept element = std::same_as<T, std::remove_cv_t<T>> &&
+                  ((std::integral<T> && sizeof(T) <= 8) || std::same_as<T, float> ||
+                   std::same_as<T, double> || detail::half<T>);
 
 namespace detail {
 
 /// An integer type other than `bool`.
 template <class T>
 concept integer = std::integral<T> && !std::same_as<T, bool>;
+
+/// A floating type, the 16-bit ones included.
+template <class T>
+concept floating = std::floating_point<T> || half<T>;
+
+/// The type that a tree computes elements of `T` in, and holds them in between its stages.
+template <class T>
+using computed_t = std::conditional_t<half<T>, float, T>;
 
 /// The signed integer of `Bytes` bytes.
 template <std::size_t Bytes>
@@ -44,8 +61,14 @@ using canonical_t = std::conditional_t<integer<T>, resized_t<T, sizeof(T)>,
 
 /// An element type as a value, for code that is compiled once for all of them.
 struct ElementType {
-  /// The families, under NumPy's letters for them.
-  enum class Kind : char { boolean = 'b', signed_int = 'i', unsigned_int = 'u', floating = 'f' };
+  /// The families, under NumPy's letters for them. It has none for `bfloat16`.
+  enum class Kind : char {
+    boolean = 'b',
+    signed_int = 'i',
+    unsigned_int = 'u',
+    floating = 'f',
+    brain_floating = 'E'
+  };
 
   Kind kind = Kind::boolean;
   std::uint8_t bytes = 1;
@@ -61,6 +84,8 @@ struct ElementType {
         return by_size({"uint8", "uint16", "uint32", "uint64"});
       case Kind::floating:
         return by_size({"float8", "float16", "float32", "float64"});
+      case Kind::brain_floating:
+        return "bfloat16";
       case Kind::boolean:
         break;
     }
@@ -76,7 +101,8 @@ struct ElementType {
 template <element T>
 constexpr ElementType::Kind kind_of() {
   if (std::same_as<T, bool>) return ElementType::Kind::boolean;
-  if (std::floating_point<T>) return ElementType::Kind::floating;
+  if (std::same_as<T, bfloat16>) return ElementType::Kind::brain_floating;
+  if (floating<T>) return ElementType::Kind::floating;
   return std::is_signed_v<T> ? ElementType::Kind::signed_int : ElementType::Kind::unsigned_int;
 }
 

@@ -1,8 +1,6 @@
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <cstring>
-#include <limits>
 #include <span>
 #include <vector>
 
@@ -15,21 +13,6 @@ using Kind = ElementType::Kind;
 
 /// Elements are converted this many at a time, so that no second copy of the array is needed.
 constexpr std::size_t chunk_size = 8192;
-
-/// An IEEE half-precision number.
-struct Half {
-  std::uint16_t bits;
-
-  explicit operator double() const {
-    using Limits = std::numeric_limits<double>;
-    const int exponent = (bits >> 10) & 0x1f;
-    const int fraction = bits & 0x3ff;
-    const double sign = (bits & 0x8000) != 0 ? -1 : 1;
-    if (exponent == 0x1f) return fraction == 0 ? sign * Limits::infinity() : Limits::quiet_NaN();
-    if (exponent == 0) return sign * fraction * 0x1p-24;
-    return sign * std::ldexp(fraction + 0x400, exponent - 25);
-  }
-};
 
 /// Calls `visit` with a value of the one among `Types` that `type` describes.
 template <element... Types, class Visit>
@@ -62,11 +45,11 @@ void widen(std::byte* elements, std::size_t count, ElementType from, ElementType
   using std::int8_t, std::int16_t, std::int32_t, std::int64_t;
   using std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t;
   std::vector<double> values(count);
-  if (from == ElementType{Kind::floating, 2}) to_doubles<Half>(elements, values);
-  visit_among<bool, int8_t, int16_t, int32_t, uint8_t, uint16_t, uint32_t, float>(
+  visit_among<bool, int8_t, int16_t, int32_t, uint8_t, uint16_t, uint32_t, float16, float>(
       from, [&]<class From>(From) { to_doubles<From>(elements, values); });
-  visit_among<int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, float,
-              double>(to, [&]<class To>(To) { from_doubles<To>(values, elements); });
+  visit_among<int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, float16,
+              bfloat16, float, double>(to,
+                                       [&]<class To>(To) { from_doubles<To>(values, elements); });
 }
 
 /// Reads the next `count` elements into `out`, as `type`.
@@ -124,6 +107,7 @@ class ColumnMajorWalk {
 bool is_lossless(ElementType from, ElementType to) {
   if (from == to || from.kind == Kind::boolean) return true;
   const bool keeps_kind = to.kind == from.kind || to.kind == Kind::floating ||
+                          to.kind == Kind::brain_floating ||
                           (to.kind == Kind::signed_int && from.kind == Kind::unsigned_int);
   return keeps_kind && to.bytes > from.bytes;
 }

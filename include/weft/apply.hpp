@@ -21,9 +21,10 @@ bool pack_as_bool() {
 }
 
 /// What `elementwise_simd` hands to a user's function: lanes that follow the rules of expressions.
-template <any_lanes V>
+/// `T` differs from the type of the lanes where it is a 16-bit float.
+template <any_lanes V, element T = lane_t<V>>
 struct UserPack : UserPackTag {
-  using value_type = lane_t<V>;
+  using value_type = T;
   using shape_type = Shape<>;
   static constexpr int size = V::size;
   V lanes;
@@ -34,7 +35,7 @@ struct UserPack : UserPackTag {
   /// Every lane is `value`.
   template <scalar S>
   UserPack(S value) {
-    const auto splat = splat_lanes<size>(scalar_as<value_type>(value, "elementwise_simd"));
+    const auto splat = splat_lanes<size>(scalar_as<lane_t<V>>(value, "elementwise_simd"));
     if constexpr (mask_lanes<V>) {
       lanes = mask_for<typename V::Bits>(splat);
     } else {
@@ -44,6 +45,12 @@ struct UserPack : UserPackTag {
 
   explicit operator bool() const { return pack_as_bool<value_type>(); }
 };
+
+/// `lanes`, which hold elements of `T`, as a user's function sees them.
+template <element T, any_lanes V>
+auto user_pack_of(V lanes) {
+  return UserPack<V, std::conditional_t<half<T>, T, lane_t<V>>>(lanes);
+}
 
 template <class E>
 concept user_pack = descends_from<E, UserPackTag>;
@@ -77,13 +84,15 @@ template <element To, element Common = To, expression E>
 decltype(auto) operand_as(const E& e, const char* /*operation*/) {
   if constexpr (std::same_as<canonical_t<typename E::value_type>, To>) {
     return node_of(e);
+  } else if constexpr (half<typename E::value_type> && std::same_as<To, float>) {
+    return Map<To, Relabel, node_t<E>>({}, node_of(e));
   } else {
     return Map<To, Cast<To>, node_t<E>>({}, node_of(e));
   }
 }
 
-template <element To, element Common = To, any_lanes V>
-auto operand_as(const UserPack<V>& pack, const char* /*operation*/) {
+template <element To, element Common = To, any_lanes V, element T>
+auto operand_as(const UserPack<V, T>& pack, const char* /*operation*/) {
   return Cast<To>{}(pack.lanes);
 }
 
@@ -112,15 +121,26 @@ auto as_lanes(Scalar<T> x) {
 template <element T, class Operation, class... Parts>
   requires(any_lanes<Parts> || ...)
 auto combine_operands(const Operation& operation, const Parts&... parts) {
-  return UserPack(operation(as_lanes<(lane_count<Parts> | ...)>(parts)...));
+  return user_pack_of<T>(operation(as_lanes<(lane_count<Parts> | ...)>(parts)...));
 }
 
 /// `x` converted to `To`.
 template <element To, class E>
   requires operands<E>
 auto cast_operand(const E& x) {
-  using From = canonical_t<typename E::value_type>;
+  using From = canonical_t<computed_t<typename E::value_type>>;
   return combine_operands<To>(Cast<canonical_t<To>>{}, operand_as<From>(x, "cast"));
+}
+
+/// `result`, which was computed from elements of `T`. If that is a 16-bit type, `float` values
+/// take it again, without being rounded.
+template <element T, expression E>
+auto typed_like(const E& result) {
+  if constexpr (half<T> && std::same_as<typename E::value_type, float>) {
+    return combine_operands<T>(Relabel{}, node_of(result));
+  } else {
+    return result;
+  }
 }
 
 /// The first operand that is not a scalar. It stands in for a result after a compile error, so that
@@ -143,7 +163,7 @@ constexpr bool is_in_domain() {
   constexpr bool needs_numbers = D == Domain::numbers || D == Domain::integers;
   constexpr bool needs_bits = D == Domain::bits || D == Domain::integers;
   constexpr bool bool_arithmetic = needs_numbers && std::same_as<T, bool>;
-  constexpr bool float_bits = needs_bits && std::floating_point<T>;
+  constexpr bool float_bits = needs_bits && floating<T>;
   static_assert(exists, "weft: uint64 and a signed integer have no common type; cast one of them");
   static_assert(!bool_arithmetic, "weft: no arithmetic on bool alone; cast it, or use && || ! ^");
   static_assert(!float_bits, "weft: & | ^ ~ << >> need integers or bool; compare or cast first");
@@ -162,12 +182,14 @@ auto apply_operation(const E&... x) {
     return stand_in(x...);
   } else {
     using Lane = domain_lane_t<domain, Common>;
-    using Result = std::conditional_t<Operation::gives_bool, bool, Lane>;
+    using Result = std::conditional_t<Operation::gives_bool, bool,
+                                      std::conditional_t<half<Common>, Common, Lane>>;
     if constexpr (domain == Domain::values && std::same_as<Common, bool>) {
       return cast_operand<bool>(
           combine_operands<Result>(Operation{}, operand_as<Lane>(x, Operation::name)...));
     } else {
-      return combine_operands<Result>(Operation{}, operand_as<Lane, Common>(x, Operation::name)...);
+      return combine_operands<Result>(Operation{},
+                                      operand_as<Lane, computed_t<Common>>(x, Operation::name)...);
     }
   }
 }

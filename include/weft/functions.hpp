@@ -286,12 +286,14 @@ auto where(const M& mask, const A& a, const B& b) {
   if constexpr (!detail::shapes_broadcast<shape_t<M>, shape_t<A>, shape_t<B>> || !element<T>) {
     return detail::apply_operation<detail::Where>(mask, a, b);  // Gives the compile error.
   } else {
+    using Lane = detail::computed_t<T>;
     return detail::combine_operands<T>(detail::Where{}, operand_as<bool>(mask, "where"),
-                                       operand_as<T>(a, "where"), operand_as<T>(b, "where"));
+                                       operand_as<Lane>(a, "where"), operand_as<Lane>(b, "where"));
   }
 }
 
 /// `x` as `T`. Integers wrap; a float truncates and saturates, and NaN gives 0; nonzero is true.
+/// To a 16-bit float it rounds once, even if `x` has that type already.
 template <element T, detail::operands E>
 auto cast(const E& x) {
   return detail::cast_operand<T>(x);

@@ -50,14 +50,14 @@ struct GatheredAxis {
   }
 };
 
-/// The elements at `indices` of the lines whose addresses are `lines`.
-template <element T, tree_node L, tree_node I>
+/// The elements at `indices` of the lines whose addresses are `lines`, and which hold `Held`.
+template <element T, element Held = T, tree_node L, tree_node I>
 auto gather_lines(const L& lines, const I& indices, const IndexedAxis& axis) {
   static_assert(broadcasts_with<shape_of_t<L>, shape_of_t<I>>,
                 "weft: cannot broadcast the other axes of these shapes");
   broadcast_shapes(axis.operation, lines.shape, indices.shape);
   // The first constant is the stride of the lines, which the planner fills in.
-  auto result = combine_operands<T>(Gather<T>{}, Scalar<index_t>{0}, lines, indices);
+  auto result = combine_operands<T>(Gather<Held>{}, Scalar<index_t>{0}, lines, indices);
   if (axis.extent == 0 && result.size() != 0) throw_nothing_to_index(axis);
   return result;
 }
@@ -94,7 +94,7 @@ auto take(const E& e, const I& indices, detail::Axes<N> /*axis*/ = {}) {
     const detail::Lines<Axis::slot, detail::node_t<E>> lines(detail::node_of(e));
     const auto checked =
         detail::checked_indices(detail::wrap_node(detail::node_of(indices)), along);
-    return detail::gather_lines<detail::lane_type_t<E>>(
+    return detail::gather_lines<detail::promoted_t<E>, detail::held_t<detail::node_t<E>>>(
         detail::with_axes<detail::take_order(E::rank, Axis::number, index_rank, true)>(lines),
         detail::with_axes<detail::take_order(E::rank, Axis::number, index_rank, false)>(checked),
         along);
@@ -111,7 +111,7 @@ auto take_along(const E& e, const I& indices, detail::Axes<N> /*axis*/ = {}) {
     using Axis = detail::GatheredAxis<E, N>;
     const detail::IndexedAxis along = Axis::of(e, "take_along");
     const detail::Lines<Axis::slot, detail::node_t<E>> lines(detail::node_of(e));
-    return detail::gather_lines<detail::lane_type_t<E>>(
+    return detail::gather_lines<detail::promoted_t<E>, detail::held_t<detail::node_t<E>>>(
         lines, detail::checked_indices(indices, along), along);
   } else {
     return detail::stand_in(e);

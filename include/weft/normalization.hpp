@@ -13,7 +13,8 @@ auto softmax(const E& e, Axis /*axis*/ = {}) {
   constexpr unsigned slots = detail::checked_slots<Axis, E::rank>();
   const auto x = detail::as_type<T>(detail::reusable(e));
   const auto weights = detail::reusable(exp(x - detail::largest_of<slots>(x)));
-  return weights * detail::as_type<T>(1 / detail::total_of<slots>(weights));
+  return detail::typed_like<typename E::value_type>(
+      weights * detail::as_type<T>(1 / detail::total_of<slots>(weights)));
 }
 
 /// The logarithm of `softmax`, accurate where that underflows.
@@ -23,7 +24,8 @@ auto log_softmax(const E& e, Axis /*axis*/ = {}) {
   constexpr unsigned slots = detail::checked_slots<Axis, E::rank>();
   const auto x = detail::as_type<T>(detail::reusable(e));
   const auto shifted = x - detail::exponent_shift<slots>(x);
-  return shifted - log(detail::as_type<T>(detail::total_of<slots>(exp(shifted))));
+  return detail::typed_like<typename E::value_type>(
+      shifted - log(detail::as_type<T>(detail::total_of<slots>(exp(shifted)))));
 }
 
 /// `(e - mean) / sqrt(var + eps)` along the last axis, with no scale or shift. A row whose
@@ -34,7 +36,8 @@ auto layer_norm(const E& e, double eps = 1e-5) {
   const auto row = detail::moments<detail::checked_slots<detail::Axes<-1>, E::rank>(), T>(e);
   // The second term is NaN if the squares have overflowed, which would otherwise give zeros.
   const auto scale = 1 / sqrt(row.variance + eps) + row.variance * 0;
-  return (row.deviation - detail::as_type<T>(row.error)) * detail::as_type<T>(scale);
+  return detail::typed_like<typename E::value_type>(
+      (row.deviation - detail::as_type<T>(row.error)) * detail::as_type<T>(scale));
 }
 
 }  // namespace weft

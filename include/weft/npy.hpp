@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -43,6 +44,13 @@ void save_npy(const std::filesystem::path& path, const E& e) {
     }
   }
   save(weft::eval(e).data());
+}
+
+/// NumPy has no `bfloat16`, so its values are written as `float`.
+template <expression E>
+  requires std::same_as<typename E::value_type, bfloat16>
+void save_npy(const std::filesystem::path& path, const E& e) {
+  weft::save_npy(path, detail::cast_operand<float>(detail::cast_operand<bfloat16>(e)));
 }
 
 }  // namespace weft

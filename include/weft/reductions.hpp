@@ -14,7 +14,7 @@ namespace detail {
 
 /// The type that kernels compute the elements of `E` in.
 template <expression E>
-using lane_type_t = canonical_t<typename E::value_type>;
+using lane_type_t = canonical_t<computed_t<typename E::value_type>>;
 
 /// The type of a floating function of `E`.
 template <expression E>
@@ -29,7 +29,11 @@ auto as_type(const E& e) {
 /// `Reducer` over `Slots` of `e`, which stay as axes of extent 1.
 template <class Reducer, unsigned Slots, expression E>
 auto fold_slots(const E& e) {
-  return Access::make<Expr<Reduced<Reducer, Slots, node_t<E>>>>(node_of(e));
+  if constexpr (half<typename E::value_type>) {
+    return fold_slots<Reducer, Slots>(as_type<float>(e));
+  } else {
+    return Access::make<Expr<Reduced<Reducer, Slots, node_t<E>>>>(node_of(e));
+  }
 }
 
 /// `summary` without its `Slots`, unless the options have `keepdims`.
@@ -42,11 +46,17 @@ auto drop_slots(const E& summary) {
   }
 }
 
+/// The same for the result of a reduction of `Source`, whose type it has if that is a 16-bit float.
+template <expression Source, unsigned Slots, class... Options, expression E>
+auto reduction_of(const E& summary) {
+  return typed_like<typename Source::value_type>(drop_slots<Slots, Options...>(summary));
+}
+
 /// `Reducer` over the axes that the options name, as `Result`.
 template <class Reducer, element Result, class... Options, expression E>
 auto reduce_with(const E& e) {
   constexpr unsigned slots = reduced_slots<E::rank, Options...>();
-  return drop_slots<slots, Options...>(as_type<Result>(fold_slots<Reducer, slots>(e)));
+  return reduction_of<E, slots, Options...>(as_type<Result>(fold_slots<Reducer, slots>(e)));
 }
 
 /// The same for a reducer that has no result for no elements.
@@ -56,7 +66,7 @@ auto select_with(const E& e) {
   if (count_along(e.shape().extents(), slots) == 0) {
     throw_empty_reduction(Reducer::name, e.shape().extents(), slots);
   }
-  return drop_slots<slots, Options...>(fold_slots<Reducer, slots>(e));
+  return reduction_of<E, slots, Options...>(fold_slots<Reducer, slots>(e));
 }
 
 /// The type of a sum or a product of `T`.
@@ -140,7 +150,7 @@ auto prod(const E& e, Options... /*options*/) {
 template <expression E, class... Options>
 auto mean(const E& e, Options... /*options*/) {
   constexpr unsigned slots = detail::reduced_slots<E::rank, Options...>();
-  return detail::drop_slots<slots, Options...>(
+  return detail::reduction_of<E, slots, Options...>(
       detail::as_type<detail::real_t<E>>(detail::precise_mean<slots>(e)));
 }
 
@@ -148,7 +158,7 @@ auto mean(const E& e, Options... /*options*/) {
 template <expression E, class... Options>
 auto var(const E& e, Options... /*options*/) {
   constexpr unsigned slots = detail::reduced_slots<E::rank, Options...>();
-  return detail::drop_slots<slots, Options...>(
+  return detail::reduction_of<E, slots, Options...>(
       detail::as_type<detail::real_t<E>>(detail::moments<slots>(e).variance));
 }
 
@@ -156,7 +166,7 @@ auto var(const E& e, Options... /*options*/) {
 template <expression E, class... Options>
 auto stddev(const E& e, Options... /*options*/) {
   constexpr unsigned slots = detail::reduced_slots<E::rank, Options...>();
-  return detail::drop_slots<slots, Options...>(
+  return detail::reduction_of<E, slots, Options...>(
       detail::as_type<detail::real_t<E>>(sqrt(detail::moments<slots>(e).variance)));
 }
 
@@ -206,7 +216,7 @@ auto logsumexp(const E& e, Options... /*options*/) {
   constexpr unsigned slots = detail::reduced_slots<E::rank, Options...>();
   const auto x = detail::as_type<T>(detail::reusable(e));
   const auto shift = detail::exponent_shift<slots>(x);
-  return detail::drop_slots<slots, Options...>(
+  return detail::reduction_of<E, slots, Options...>(
       log(detail::as_type<T>(detail::total_of<slots>(exp(x - shift)))) + shift);
 }
 

@@ -5,6 +5,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include <weft/engine/random_node.hpp>
@@ -19,7 +20,7 @@ namespace detail {
 
 /// A type that continuous samplers give.
 template <class T>
-concept real_element = element<T> && std::floating_point<T>;
+concept real_element = element<T> && floating<T>;
 
 /// One plane of a stream's words.
 template <any_shape S>
@@ -27,13 +28,15 @@ auto random_words(Stream stream, const S& shape) {
   return Map<std::uint32_t, RandomWords, Streamed<S>>({}, Streamed<S>(stream, shape));
 }
 
-/// `Sampler` on as many planes as `T` has words.
+/// `Sampler` on as many planes as `T` has words. A 16-bit `T` rounds the draw for `float`.
 template <real_element T, class Sampler, any_shape S>
 auto sample_real(Generator& generator, const S& shape) {
-  const Stream stream = take_stream(generator);
-  if constexpr (std::same_as<T, float>) {
-    return combine_operands<T>(Sampler{}, random_words(stream, shape));
+  if constexpr (half<T>) {
+    return cast_operand<T>(sample_real<float, Sampler>(generator, shape));
+  } else if constexpr (std::same_as<T, float>) {
+    return combine_operands<T>(Sampler{}, random_words(take_stream(generator), shape));
   } else {
+    const Stream stream = take_stream(generator);
     return combine_operands<T>(Sampler{}, random_words(stream, shape),
                                random_words(stream.plane(1), shape));
   }
@@ -79,12 +82,34 @@ auto drawn_as(const E& e) {
   }
 }
 
+/// A parameter with the values that it has as the 16-bit type `T`.
+template <half T, value P>
+auto rounded_parameter(const P& parameter) {
+  if constexpr (scalar<P>) {
+    return T(parameter);
+  } else {
+    return cast_operand<T>(parameter);
+  }
+}
+
+/// Uniform `float` draws as the 16-bit type `T`. Rounding down keeps them in their interval, and
+/// gives each value the share that lies between it and the next.
+template <half T, expression E>
+auto rounded_down(const E& draws) {
+  return combine_operands<T>(RoundDown<T>{}, node_of(draws));
+}
+
 }  // namespace detail
 
-/// Uniform values in [0, 1): multiples of 2^-24 in `float`, and of 2^-53 in `double`.
+/// Uniform values in [0, 1): multiples of 2^-24 in `float`, and of 2^-53 in `double`. A 16-bit
+/// `T` rounds those of `float` down.
 template <detail::real_element T = float, detail::any_shape S>
 auto uniform(Generator& generator, const S& shape) {
-  return detail::sample_real<T, detail::UnitUniform>(generator, shape);
+  if constexpr (detail::half<T>) {
+    return detail::rounded_down<T>(weft::uniform<float>(generator, shape));
+  } else {
+    return detail::sample_real<T, detail::UnitUniform>(generator, shape);
+  }
 }
 
 /// Uniform values in [low, high), never `high`. Both ends are converted to `T` first; it is a
@@ -92,14 +117,19 @@ auto uniform(Generator& generator, const S& shape) {
 template <detail::real_element T = float, detail::value Low, detail::value High,
           detail::any_shape S>
 auto uniform(Generator& generator, const Low& low, const High& high, const S& shape) {
-  detail::check_parameter_shape(low, shape, "uniform");
-  detail::check_parameter_shape(high, shape, "uniform");
-  detail::check_scalar_end<T>(low, high);
-  const auto end = detail::parameter_as<T>(high);
-  const auto start = detail::checked_by<detail::IntervalRule>(detail::throw_bad_interval,
-                                                              detail::parameter_as<T>(low), end);
-  return detail::combine_operands<T>(
-      detail::StretchUniform{}, detail::node_of(weft::uniform<T>(generator, shape)), start, end);
+  if constexpr (detail::half<T>) {
+    return detail::rounded_down<T>(weft::uniform<float>(
+        generator, detail::rounded_parameter<T>(low), detail::rounded_parameter<T>(high), shape));
+  } else {
+    detail::check_parameter_shape(low, shape, "uniform");
+    detail::check_parameter_shape(high, shape, "uniform");
+    detail::check_scalar_end<T>(low, high);
+    const auto end = detail::parameter_as<T>(high);
+    const auto start = detail::checked_by<detail::IntervalRule>(detail::throw_bad_interval,
+                                                                detail::parameter_as<T>(low), end);
+    return detail::combine_operands<T>(
+        detail::StretchUniform{}, detail::node_of(weft::uniform<T>(generator, shape)), start, end);
+  }
 }
 
 /// Standard normal values, always finite.
@@ -108,25 +138,33 @@ auto normal(Generator& generator, const S& shape) {
   return detail::sample_real<T, detail::StandardNormal>(generator, shape);
 }
 
-/// `mean + stddev * normal<T>(generator, shape)`, in `T`. A negative or NaN `stddev` is a
-/// `ValueError`.
+/// `mean + stddev * normal<T>(generator, shape)`, in `T`; for a 16-bit `T` in `float`, and then
+/// rounded. A negative or NaN `stddev` is a `ValueError`.
 template <detail::real_element T = float, detail::value Mean, detail::value Stddev,
           detail::any_shape S>
 auto normal(Generator& generator, const Mean& mean, const Stddev& stddev, const S& shape) {
   detail::check_parameter_shape(mean, shape, "normal");
   detail::check_parameter_shape(stddev, shape, "normal");
-  const auto centre = detail::parameter_as<T>(mean);
+  using Lane = detail::computed_t<T>;
+  const auto centre = detail::parameter_as<Lane>(mean);
   const auto spread = detail::checked_by<detail::StddevRule>(detail::throw_bad_stddev,
-                                                             detail::parameter_as<T>(stddev));
-  const auto deviation = detail::combine_operands<T>(
-      detail::Multiply{}, spread, detail::node_of(weft::normal<T>(generator, shape)));
-  return detail::combine_operands<T>(detail::Add{}, centre, detail::node_of(deviation));
+                                                             detail::parameter_as<Lane>(stddev));
+  const auto deviation = detail::combine_operands<Lane>(
+      detail::Multiply{}, spread, detail::node_of(weft::normal<Lane>(generator, shape)));
+  return detail::drawn_as<T>(
+      detail::combine_operands<Lane>(detail::Add{}, centre, detail::node_of(deviation)));
 }
 
 /// Exponential values with mean 1, always positive and finite.
 template <detail::real_element T = float, detail::any_shape S>
 auto exponential(Generator& generator, const S& shape) {
-  return detail::sample_real<T, detail::StandardExponential>(generator, shape);
+  if constexpr (std::same_as<T, float16>) {
+    // The least draws would round to 0.
+    return detail::cast_operand<T>(detail::apply_operation<detail::Maximum>(
+        weft::exponential<float>(generator, shape), std::numeric_limits<T>::denorm_min()));
+  } else {
+    return detail::sample_real<T, detail::StandardExponential>(generator, shape);
+  }
 }
 
 /// Standard Gumbel values, always finite.

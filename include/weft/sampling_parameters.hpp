@@ -112,8 +112,8 @@ struct BoundRange {
 /// A scalar bound as an integer.
 template <integer_bound B>
 WideInteger wide_bound(IntegerBound bound, B value) {
-  if constexpr (std::floating_point<B>) {
-    return whole_bound(bound, value);
+  if constexpr (floating<B>) {
+    return whole_bound(bound, computed_t<B>{value});
   } else if constexpr (std::same_as<B, WideUnsigned>) {
     // A larger one would wrap, perhaps into the range.
     return value >> 65U == 0 ? static_cast<WideInteger>(value)

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 
+#include <weft/kernels/half_lanes.hpp>
 #include <weft/kernels/ops/op.hpp>
 
 namespace weft::detail {
@@ -31,6 +32,7 @@ WEFT_INLINE Pack<To, V::size> saturate(V x) {
   }
 }
 
+/// To a 16-bit type it rounds, but gives `float` lanes.
 template <element To>
 struct Cast : Op<Domain::values> {
   static constexpr const char* name = element_type_of<To>.name();
@@ -41,6 +43,8 @@ struct Cast : Op<Domain::values> {
       return x;
     } else if constexpr (std::same_as<To, bool>) {
       return x != V(0);
+    } else if constexpr (half<To>) {
+      return round_to_half<To>(x);
     } else if constexpr (integer<To> && float_lanes<V>) {
       return saturate<To>(x);
     } else {
@@ -49,20 +53,46 @@ struct Cast : Op<Domain::values> {
   }
 };
 
+/// From the encodings of `From` to their values.
+template <half From>
+struct Widen : Op<Domain::values> {
+  static constexpr const char* name = element_type_of<float>.name();
+
+  template <integer_lanes V>
+  WEFT_INLINE auto operator()(V x) const {
+    return widen_halves<From>(x);
+  }
+};
+
+/// From any lanes to the encodings of `To`, for a store.
+template <half To>
+struct Narrow : Op<Domain::values> {
+  static constexpr const char* name = element_type_of<To>.name();
+
+  template <any_lanes V>
+  WEFT_INLINE auto operator()(V x) const {
+    return narrow_halves<To>(x);
+  }
+};
+
 /// The type of the lanes that hold `T` in memory.
 template <element T>
-using memory_lane_t = std::conditional_t<std::same_as<T, bool>, std::uint8_t, canonical_t<T>>;
+using memory_lane_t =
+    std::conditional_t<std::same_as<T, bool>, std::uint8_t,
+                       std::conditional_t<half<T>, std::uint16_t, canonical_t<T>>>;
 
-/// `N` elements of `T` as lanes: a mask for bool, else a pack.
+/// `N` elements of `T` as lanes: a mask for bool, the encodings of a 16-bit float, else a pack.
 template <element T, int N>
 WEFT_INLINE auto load_lanes(const void* from) {
-  return Cast<canonical_t<T>>{}(Pack<memory_lane_t<T>, N>::load(from));
+  using Lane = memory_lane_t<T>;
+  return Cast<std::conditional_t<std::same_as<T, bool>, bool, Lane>>{}(Pack<Lane, N>::load(from));
 }
 
 /// `value` in each of `N` lanes.
 template <int N, element T>
 WEFT_INLINE auto splat_lanes(T value) {
-  return Cast<canonical_t<T>>{}(Pack<memory_lane_t<T>, N>(value));
+  using Value = computed_t<T>;
+  return Cast<canonical_t<Value>>{}(Pack<memory_lane_t<Value>, N>(Value{value}));
 }
 
 /// The lanes as they are stored: a mask becomes bytes of 0 and 1.

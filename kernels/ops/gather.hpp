@@ -53,16 +53,25 @@ struct Gather : Op<Domain::values, Cost::high> {
     const V consecutive = V(addresses.lane[0]) + lane_numbers<V>() * V(sizeof(T));
     // Whole rows of a table are the common case.
     if (count == V::size && all_lanes(address == consecutive)) {
-      return load_lanes<T, V::size>(pointer(addresses.lane[0]));
+      return load<V::size>(pointer(addresses.lane[0]));
     }
     LaneArray<memory_lane_t<T>, V::size> values{};
     for (int i = 0; i < count; ++i) {
       std::memcpy(&values.lane[i], pointer(addresses.lane[i]), sizeof(T));
     }
-    return load_lanes<T, V::size>(values.lane);
+    return load<V::size>(values.lane);
   }
 
  private:
+  template <int N>
+  static WEFT_INLINE auto load(const void* from) {
+    if constexpr (half<T>) {
+      return widen_halves<T>(load_lanes<T, N>(from));
+    } else {
+      return load_lanes<T, N>(from);
+    }
+  }
+
   static WEFT_INLINE const void* pointer(index_t address) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): addresses travel in integer lanes.
     return reinterpret_cast<const void*>(static_cast<std::intptr_t>(address));

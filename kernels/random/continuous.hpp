@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include <weft/kernels/half_lanes.hpp>
 #include <weft/kernels/math/log.hpp>
 #include <weft/kernels/random/stream.hpp>
 
@@ -81,6 +82,21 @@ struct StretchUniform : FloatingOp<Cost::low> {
     const V value = (start + (high * shrink - start) * fraction) * select(fits, V(1), V(2));
     // Rounding to nearest gives each end half a share, so `low` takes that of `high`.
     return select(value < high, value, low);
+  }
+};
+
+/// The largest value of `T` that is not above a `float` in its range.
+template <half T>
+struct RoundDown : FloatingOp<Cost::low> {
+  static constexpr const char* name = "round_down";
+
+  template <float_lanes V>
+  WEFT_INLINE V operator()(V x) const {
+    using Bits = HalfBits<V::size>;
+    const Bits nearest = narrow_halves<T>(x);
+    // Encodings count away from zero, so the one below is one more for a negative value.
+    const Bits below = nearest + ((nearest >> 15) << 1) - Bits(1);
+    return widen_halves<T>(select(mask_for<Bits>(x < widen_halves<T>(nearest)), below, nearest));
   }
 };
 

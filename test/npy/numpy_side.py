@@ -69,8 +69,17 @@ def expect(name, expected):
 
 
 def read_types():
-    for code in set(CODES) - {"f2"}:
+    for code in CODES:
         expect(code, pattern(code))
+
+
+def read_halves():
+    bits = np.arange(1 << 16, dtype="u4")
+    expect("float16", bits.astype("u2").view("f2"))
+    expect("bfloat16", (bits << 16).view("f4"))
+    thirds = np.arange(3000, dtype="f4") / np.float32(3)
+    expect("thirds", thirds.astype("f2"))
+    expect("third", np.array(171 / 512, "f4"))
 
 
 def read_expressions():

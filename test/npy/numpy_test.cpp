@@ -29,6 +29,7 @@ void for_each_type(Visit visit) {
   visit(std::uint16_t{}, "u2");
   visit(std::uint32_t{}, "u4");
   visit(std::uint64_t{}, "u8");
+  visit(float16{}, "f2");
   visit(float{}, "f4");
   visit(double{}, "f8");
 }
@@ -87,6 +88,34 @@ TEST_CASE("every float16 widens as in NumPy") {
   CHECK(std::equal(found.data(), found.data() + 65536, expected.data(), [](float a, float b) {
     return std::isnan(b) ? std::isnan(a) : a == b && std::signbit(a) == std::signbit(b);
   }));
+}
+
+TEST_CASE("bfloat16 loads only from bytes") {
+  const Folder folder;
+  folder.run_numpy("write_extremes");
+  for (const std::string source : codes) {
+    const auto path = folder / (source + ".npy");
+    if (source.back() == '1') {
+      CHECK_MESSAGE(same(load_npy<bfloat16, dyn>(path), load_npy<float, dyn>(path)), source);
+    } else {
+      check_refused(path, "as bfloat16 without loss", [&] { (void)load_npy<bfloat16, dyn>(path); });
+    }
+  }
+}
+
+TEST_CASE("NumPy reads every float16, and every bfloat16 as float32") {
+  const Folder folder;
+  auto halves = empty<float16>(65536);
+  auto brain_halves = empty<bfloat16>(65536);
+  for (index_t i = 0; i != 65536; ++i) {
+    halves(i) = float16::from_bits(static_cast<std::uint16_t>(i));
+    brain_halves(i) = bfloat16::from_bits(static_cast<std::uint16_t>(i));
+  }
+  save_npy(folder / "float16.npy", halves);
+  save_npy(folder / "bfloat16.npy", brain_halves);
+  save_npy(folder / "thirds.npy", cast<float16>(arange<float>(3000) / 3));
+  save_npy(folder / "third.npy", tensor<bfloat16>(1) / 3);
+  folder.run_numpy("read_halves");
 }
 
 TEST_CASE("unusual arrays load, and those that are not numbers are refused") {
