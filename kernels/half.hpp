@@ -104,30 +104,29 @@ struct UpperHalf {
 /// The members of the 16-bit type `T`. Arithmetic, comparisons and `<<` are those of `float`, to
 /// which it converts exactly.
 template <class T, class Format>
-class Half {
- public:
+struct Half {
+  /// The encoding.
+  std::uint16_t bits;
+
   Half() = default;
 
   /// The nearest value, rounded once; a tie goes to the even one.
   template <class S>
     requires(std::is_arithmetic_v<S> && (std::floating_point<S> || sizeof(S) <= 8))
-  WEFT_INLINE constexpr Half(S value) : bits_(Format::narrow(odd_float(value))) {}
+  WEFT_INLINE constexpr Half(S value) : bits(Format::narrow(odd_float(value))) {}
 
   /// The same from the other 16-bit type.
   template <class U, class OtherFormat>
   WEFT_INLINE constexpr explicit Half(Half<U, OtherFormat> other) : Half(float{other}) {}
 
-  WEFT_INLINE constexpr operator float() const { return Format::widen(bits_); }
+  WEFT_INLINE constexpr operator float() const { return Format::widen(bits); }
 
   /// The value that has this encoding.
-  [[nodiscard]] static WEFT_INLINE constexpr T from_bits(std::uint16_t bits) {
+  [[nodiscard]] static WEFT_INLINE constexpr T from_bits(std::uint16_t encoding) {
     T result{};
-    result.bits_ = bits;
+    result.bits = encoding;
     return result;
   }
-
-  /// The encoding.
-  [[nodiscard]] WEFT_INLINE constexpr std::uint16_t bits() const { return bits_; }
 
   // Each computes in `float`, and rounds its result.
   friend WEFT_INLINE constexpr T& operator+=(T& a, float b) { return a = float{a} + b; }
@@ -141,9 +140,6 @@ class Half {
     if (double value = 0; in >> value) x = value;
     return in;
   }
-
- private:
-  std::uint16_t bits_;
 };
 
 /// `std::numeric_limits` of the 16-bit type `T`, but for its decimal figures.

@@ -152,7 +152,7 @@ TEST_CASE_TEMPLATE("every value converts to the other 16-bit type", T, float16, 
 TEST_CASE_TEMPLATE("a copy keeps every encoding", T, float16, bfloat16) {
   const auto reversed = eval(every_value<T>()(range({}, {}, -1)));
   int wrong = 0;
-  for (int i = 0; i != 65536; ++i) wrong += reversed(i).bits() == 65535 - i ? 0 : 1;
+  for (int i = 0; i != 65536; ++i) wrong += reversed(i).bits == 65535 - i ? 0 : 1;
   CHECK(wrong == 0);
 }
 
@@ -162,7 +162,7 @@ TEST_CASE_TEMPLATE("the limits are those of the format", T, float16, bfloat16) {
   static_assert(sizeof(T) == 2 && std::is_trivial_v<T> && Limits::is_specialized);
   static_assert(Limits::digits == f.fraction_bits + 1 && Limits::max_exponent == f.bias + 1 &&
                 Limits::min_exponent == 2 - f.bias);
-  static_assert(T(1 + Limits::epsilon()).bits() == T(1).bits() + 1);
+  static_assert(T(1 + Limits::epsilon()).bits == T(1).bits + 1);
   CHECK(float{Limits::max()} == f.size_of(f.infinite() - 1));
   CHECK(float{Limits::lowest()} == -Limits::max());
   CHECK(float{Limits::min()} == std::ldexp(1.0, 1 - f.bias));
