@@ -35,11 +35,68 @@ WEFT_INLINE Pack<To, V::size> convert_directly(V x) {
   return convert_parts<Out>(x, std::make_integer_sequence<int, Out::parts>{});
 }
 
+/// Whether the target takes the bytes of `V` to 32-bit lanes with no step between.
+template <class V>
+concept widens_bytes =
+    sizeof(lane_t<V>) == 1 && requires(typename V::Part x) { isa::widen_bytes<0>(x); };
+
+/// Whether the target takes the 32-bit lanes of `V` to bytes four registers at a time.
+template <class V>
+concept narrows_to_bytes = sizeof(lane_t<V>) == 4 && V::parts % 4 == 0 &&
+                           requires(vector_t<std::int32_t, V::part_lanes> x) {
+                             isa::saturate_bytes(isa::To<std::int8_t>{}, x, x, x, x);
+                           };
+
+template <lanes Out, widens_bytes In, int... I>
+WEFT_HOST_INLINE Out widen_byte_parts(In x, std::integer_sequence<int, I...> /*parts*/) {
+  return Out::of(typename Out::Part(isa::widen_bytes<I % 4 * Out::part_lanes>(x.part[I / 4]))...);
+}
+
+template <lanes Out, narrows_to_bytes In, int... I>
+WEFT_HOST_INLINE Out saturate_byte_parts(In x, std::integer_sequence<int, I...> /*parts*/) {
+  return Out::of(typename Out::Part(isa::saturate_bytes(isa::To<lane_t<Out>>{}, x.part[4 * I],
+                                                        x.part[4 * I + 1], x.part[4 * I + 2],
+                                                        x.part[4 * I + 3]))...);
+}
+
+/// Lanes of `int32_t` as the nearest values of the 8-bit type `To`.
+template <integer To, integer_lanes V>
+  requires(sizeof(To) == 1 && std::same_as<lane_t<V>, std::int32_t>)
+WEFT_INLINE Pack<To, V::size> saturate_to_bytes(V x) {
+  using Out = Pack<To, V::size>;
+  if constexpr (narrows_to_bytes<V>) {
+    return saturate_byte_parts<Out>(x, std::make_integer_sequence<int, Out::parts>{});
+  } else {
+    constexpr int lowest = std::is_signed_v<To> ? -128 : 0;
+    return convert<To>(smaller(larger(x, V(lowest)), V(lowest + 255)));
+  }
+}
+
+template <float_lanes V, int... I>
+WEFT_HOST_INLINE auto nearest_integer_parts(V x, std::integer_sequence<int, I...> /*parts*/) {
+  return Pack<std::int32_t, V::size>::of(isa::nearest_integers(x.part[I])...);
+}
+
+/// The nearest `int32_t` to each float, with ties to even. It must fit.
+template <float_lanes V>
+WEFT_INLINE Pack<std::int32_t, V::size> nearest_integers(V x) {
+  if constexpr (requires { isa::nearest_integers(x.part[0]); }) {
+    return nearest_integer_parts(x, std::make_integer_sequence<int, V::parts>{});
+  } else {
+    return convert<std::int32_t>(round(x));
+  }
+}
+
 template <integer To, integer_lanes V>
 WEFT_INLINE Pack<To, V::size> resize_integers(V x) {
   using From = lane_t<V>;
   if constexpr (sizeof(To) == sizeof(From)) {
     return bits_as<To>(x);
+  } else if constexpr (sizeof(To) == 4 && widens_bytes<V>) {
+    using Out = Pack<To, V::size>;
+    return widen_byte_parts<Out>(x, std::make_integer_sequence<int, Out::parts>{});
+  } else if constexpr (sizeof(To) == 1 && narrows_to_bytes<V>) {
+    return bits_as<To>(saturate_to_bytes<std::uint8_t>(bits_of(x & V(0xff))));
   } else {
     constexpr std::size_t next = sizeof(To) > sizeof(From) ? sizeof(From) * 2 : sizeof(From) / 2;
     return resize_integers<To>(convert_directly<resized_t<From, next>>(x));
@@ -86,7 +143,9 @@ WEFT_INLINE Pack<To, V::size> integers_to_floats(V x) {
 
 template <integer To, float_lanes V>
 WEFT_INLINE Pack<To, V::size> floats_to_integers(V x) {
-  if constexpr (sizeof(To) < 4 || std::same_as<To, std::int32_t>) {
+  if constexpr (sizeof(To) == 1 && narrows_to_bytes<V>) {
+    return saturate_to_bytes<To>(convert_directly<std::int32_t>(x));
+  } else if constexpr (sizeof(To) < 4 || std::same_as<To, std::int32_t>) {
     return convert<To>(convert_directly<std::int32_t>(x));
   } else {
     using D = Pack<double, V::size>;

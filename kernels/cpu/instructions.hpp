@@ -86,6 +86,10 @@ void any(Absent*);
 void stream(Absent*, Absent*);
 void widen(Absent*, Absent*);
 void multiply_halves(Absent*, Absent*);
+void nearest_integers(Absent*);
+void saturate_bytes(Absent*, Absent*, Absent*, Absent*, Absent*);
+template <int>
+void widen_bytes(Absent*);
 template <Rounding>
 void round(Absent*);
 
@@ -187,6 +191,76 @@ WEFT_HOST_INLINE auto widen(To<double>, f32x4 x) { return _mm256_cvtps_pd(x); }
 WEFT_HOST_INLINE f32x8 fma(f32x8 a, f32x8 b, f32x8 c) { return _mm256_fmadd_ps(a, b, c); }
 WEFT_HOST_INLINE f64x4 fma(f64x4 a, f64x4 b, f64x4 c) { return _mm256_fmadd_pd(a, b, c); }
 #endif
+#endif
+
+// Between 32-bit lanes and bytes in one go. `saturate_bytes` joins four registers, and
+// `widen_bytes` gives the lanes from `First` on.
+#ifdef __SSE2__
+using i32x4 = vector_t<std::int32_t, 4>;
+
+WEFT_HOST_INLINE auto nearest_integers(f32x4 x) { return i32x4(_mm_cvtps_epi32(x)); }
+
+template <class Byte>
+WEFT_HOST_INLINE auto saturate_bytes(To<Byte>, i32x4 a, i32x4 b, i32x4 c, i32x4 d) {
+  const __m128i low = _mm_packs_epi32(__m128i(a), __m128i(b));
+  const __m128i high = _mm_packs_epi32(__m128i(c), __m128i(d));
+  return std::is_signed_v<Byte> ? _mm_packs_epi16(low, high) : _mm_packus_epi16(low, high);
+}
+#endif
+
+#ifdef __AVX2__
+using i32x8 = vector_t<std::int32_t, 8>;
+
+WEFT_HOST_INLINE auto nearest_integers(f32x8 x) { return i32x8(_mm256_cvtps_epi32(x)); }
+
+// Packing stays within 16-byte blocks, so one permutation at the end restores the order.
+template <class Byte>
+WEFT_HOST_INLINE auto saturate_bytes(To<Byte>, i32x8 a, i32x8 b, i32x8 c, i32x8 d) {
+  const __m256i low = _mm256_packs_epi32(__m256i(a), __m256i(b));
+  const __m256i high = _mm256_packs_epi32(__m256i(c), __m256i(d));
+  return _mm256_permutevar8x32_epi32(
+      std::is_signed_v<Byte> ? _mm256_packs_epi16(low, high) : _mm256_packus_epi16(low, high),
+      _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+/// Puts each of eight bytes at position `Place` of a lane, with zeros around it. Where `x` has just
+/// been loaded, the copy of its half becomes a broadcast from memory, which takes no arithmetic
+/// unit.
+template <int First, unsigned Place>
+WEFT_HOST_INLINE __m256i spread_bytes(__m256i x) {
+  constexpr auto from = [](unsigned lane) {
+    return static_cast<int>(~(0xffU << 8 * Place) | (First % 16 + lane) << 8 * Place);
+  };
+  __m128i half;
+  __builtin_memcpy(&half, reinterpret_cast<const char*>(&x) + (First - First % 16), sizeof half);
+  return _mm256_shuffle_epi8(
+      _mm256_broadcastsi128_si256(half),
+      _mm256_setr_epi32(from(0), from(1), from(2), from(3), from(4), from(5), from(6), from(7)));
+}
+template <int First>
+WEFT_HOST_INLINE auto widen_bytes(vector_t<std::uint8_t, 32> x) {
+  return spread_bytes<First, 0>(__m256i(x));
+}
+template <int First>
+WEFT_HOST_INLINE auto widen_bytes(i8x32 x) {
+  return _mm256_srai_epi32(spread_bytes<First, 3>(__m256i(x)), 24);
+}
+#elif defined(__SSE2__)
+template <int First>
+WEFT_HOST_INLINE auto widen_bytes(vector_t<std::uint8_t, 16> x) {
+  const __m128i zero = _mm_setzero_si128();
+  const __m128i pairs =
+      First < 8 ? _mm_unpacklo_epi8(__m128i(x), zero) : _mm_unpackhi_epi8(__m128i(x), zero);
+  return First % 8 == 0 ? _mm_unpacklo_epi16(pairs, zero) : _mm_unpackhi_epi16(pairs, zero);
+}
+template <int First>
+WEFT_HOST_INLINE auto widen_bytes(i8x16 x) {
+  const auto bytes = __m128i(x);
+  const __m128i pairs =
+      First < 8 ? _mm_unpacklo_epi8(bytes, bytes) : _mm_unpackhi_epi8(bytes, bytes);
+  return _mm_srai_epi32(
+      First % 8 == 0 ? _mm_unpacklo_epi16(pairs, pairs) : _mm_unpackhi_epi16(pairs, pairs), 24);
+}
 #endif
 
 }  // namespace isa
