@@ -101,6 +101,20 @@ void throw_bound_outside(const Place& place, IntegerBound bound, WideInteger val
                    text_of(least) + ", " + text_of(most) + "]");
 }
 
+void throw_bad_scale(const char* operation, const Place& place, Real scale) {
+  throw ValueError(std::string(operation) + ": scale = " + text_of(scale) + text_of(place) +
+                   " must be finite and positive as a float32");
+}
+
+void throw_bad_zero_point(const char* operation, const Place& place, WideInteger zero,
+                          ElementType codes) {
+  const WideInteger count = WideInteger{1} << (8U * codes.bytes);
+  const WideInteger least = codes.kind == ElementType::Kind::signed_int ? -count / 2 : 0;
+  throw ValueError(std::string(operation) + ": zero point = " + text_of(zero) + text_of(place) +
+                   " is out of range; for " + codes.name() + " codes it must be in [" +
+                   text_of(least) + ", " + text_of(least + count - 1) + "]");
+}
+
 WideInteger whole_bound(IntegerBound bound, Real value) {
   if (std::abs(value.value) <= 0x1p64L && std::trunc(value.value) == value.value) {
     return static_cast<WideInteger>(value.value);

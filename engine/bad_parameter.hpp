@@ -1,4 +1,5 @@
-// The compiled side of the checks on samplers' parameters: finding a bad one, and the errors.
+// The compiled side of the checks on the parameters of samplers and of quantized tensors: finding a
+// bad one, and the errors.
 #pragma once
 
 #include <cstdint>
@@ -47,6 +48,9 @@ struct IntegerBound {
 [[noreturn]] void throw_empty_range(const Place& place, WideInteger first, WideInteger last);
 [[noreturn]] void throw_bound_outside(const Place& place, IntegerBound bound, WideInteger value,
                                       WideInteger least, WideInteger most);
+[[noreturn]] void throw_bad_scale(const char* operation, const Place& place, Real scale);
+[[noreturn]] void throw_bad_zero_point(const char* operation, const Place& place, WideInteger zero,
+                                       ElementType codes);
 
 /// `value` as an integer. Throws `ValueError` unless it is a whole number of at most 65 bits.
 WideInteger whole_bound(IntegerBound bound, Real value);

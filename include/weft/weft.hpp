@@ -28,4 +28,6 @@
 #include <weft/multinomial.hpp>
 #include <weft/distributions.hpp>
 #include <weft/divergences.hpp>
+#include <weft/quantized.hpp>
+#include <weft/quantization.hpp>
 // clang-format on
