@@ -1,6 +1,6 @@
-"""Times the sampling and KL workloads in NumPy and eager PyTorch, at the sizes of weft_bench.
+"""Times the sampling, KL and qmul workloads in NumPy and eager PyTorch, at the sizes of weft_bench.
 
-Run it with a Python that has both, right after `./dev bench sampling distributions`.
+Run it with a Python that has both, right after `./dev bench sampling distributions quantized`.
 """
 
 import statistics
@@ -70,6 +70,21 @@ def kl(p_shape: tuple[int, ...], q_shape: tuple[int, ...]) -> tuple[Work, Work]:
     return in_numpy, in_torch
 
 
+def qmul(b_shape: tuple[int, ...]) -> tuple[Work, Work]:
+    """The product of two tensors of uint8 codes; PyTorch has a kernel for it."""
+    a = random.integers(0, 256, (R, R), dtype=np.uint8)
+    b = random.integers(0, 256, b_shape, dtype=np.uint8)
+    qa = torch._make_per_tensor_quantized_tensor(torch.from_numpy(a), 0.02, 120)
+    qb = torch._make_per_tensor_quantized_tensor(torch.from_numpy(b), 0.03, 100)
+
+    def in_numpy() -> object:
+        product = (a - np.float32(120)) * (b - np.float32(100))
+        steps = np.rint(product * np.float32(0.02 * 0.03 / 0.05))
+        return (steps + 128).clip(0, 255).astype(np.uint8)
+
+    return in_numpy, lambda: torch.ops.quantized.mul(qa, qb, 0.05, 128)
+
+
 def median_ms(work: Work) -> float:
     """The median of several runs, after one that warms the allocator."""
     work()
@@ -89,6 +104,8 @@ def main() -> None:
         "next_token": next_token,
         "kl_rows": lambda: kl((1, R), (R, R)),
         "kl_pairs": lambda: kl((256, 1, 1024), (256, 1024)),
+        "qmul": lambda: qmul((R,)),
+        "qmul_column": lambda: qmul((R, 1)),
     }
     threads = torch.get_num_threads()
     print(f"ms: NumPy {np.__version__}, PyTorch {torch.__version__} on {threads} threads")
