@@ -6,6 +6,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(cmake/library.cmake)
+include(cmake/cuda.cmake)
 include(cmake/install.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)

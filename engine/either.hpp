@@ -12,6 +12,7 @@ template <tree_node First, tree_node Second>
   requires std::same_as<typename First::value_type, typename Second::value_type>
 struct Either {
   using value_type = typename First::value_type;
+  static constexpr Residence residence = joint_residence({First::residence, Second::residence});
   shape_of_t<First> shape;
   bool takes_first;
   First first;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstring>
 #include <span>
 #include <utility>
 
@@ -46,8 +47,9 @@ Line line_of(Extents extents, Extents strides, int slot) {
 
 /// A reduction over no elements, which is a constant.
 Stage empty_reduction(const Term& term) {
-  const Edge constant{Edge::Kind::memory, term.type, 0, term.stage->fold->empty_result, {}};
-  return {&copy_kernel(term.type), term.type, in_slots({}, 1), {constant}, {}};
+  Word constant = 0;
+  std::memcpy(&constant, term.stage->fold->empty_result, term.type.bytes);
+  return {term.stage->constant_kernel, term.type, in_slots({}, 1), {}, {constant}};
 }
 
 /// Shortens to 1 each axis along which nothing that the stage reads varies.

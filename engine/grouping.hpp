@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 
 #include <weft/engine/program.hpp>
 #include <weft/kernels/cpu/axes.hpp>
@@ -30,5 +31,8 @@ struct Group {
 
 /// Divides the passes into groups, in the order in which they are to run.
 List<Group, 2> group_passes(const Program& program);
+
+/// The same, where `choose(last)` gives the group that ends with a pass.
+List<Group, 2> group_passes(const Program& program, const std::function<Group(int)>& choose);
 
 }  // namespace weft::detail

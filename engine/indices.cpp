@@ -7,8 +7,6 @@
 #include <weft/engine/indices.hpp>
 #include <weft/engine/inspection.hpp>
 #include <weft/engine/overlap.hpp>
-#include <weft/kernels/cpu/scatter.hpp>
-#include <weft/kernels/cpu/threads.hpp>
 
 namespace weft::detail {
 namespace {
@@ -41,20 +39,21 @@ void throw_nothing_to_index(const IndexedAxis& axis) {
                    std::to_string(axis.number) + ", whose extent is 0");
 }
 
-void scatter(const Term& destination, const IndexedAxis& axis, Extents extents,
-             const Term& positions, const Term& values, const Cpu& executor) {
+Scatter plan_scatter(const Term& destination, const IndexedAxis& axis, Extents extents,
+                     const Term& positions, const Term& values) {
   check_distinct_elements(destination.extents(), destination.strides());
   Scatter plan{.extents = in_slots(extents, 1),
                .to = static_cast<std::byte*>(const_cast<void*>(destination.data)),
                .to_strides = broadcast_strides(destination),
+               .line_extent = axis.extent,
+               .indexed = first_slot(extents.size()) + static_cast<std::size_t>(axis.number),
                .positions = static_cast<const index_t*>(positions.data),
                .position_strides = broadcast_strides(positions),
                .values = static_cast<const std::byte*>(values.data),
                .value_strides = broadcast_strides(values),
                .bytes = destination.type.bytes};
-  plan.line_stride = std::exchange(
-      plan.to_strides[first_slot(extents.size()) + static_cast<std::size_t>(axis.number)], 0);
-  plan.run(threads_for(16 * static_cast<double>(element_count(extents)), executor.threads));
+  plan.line_stride = std::exchange(plan.to_strides[plan.indexed], 0);
+  return plan;
 }
 
 }  // namespace weft::detail

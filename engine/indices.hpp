@@ -1,7 +1,8 @@
 // The compiled side of indexing by data: its errors, and writing by index.
 #pragma once
 
-#include <weft/engine/execute.hpp>
+#include <weft/engine/term.hpp>
+#include <weft/kernels/cpu/scatter.hpp>
 
 namespace weft::detail {
 
@@ -18,9 +19,10 @@ void report_bad_index(const Term& indices, const IndexedAxis& axis);
 
 [[noreturn]] void throw_nothing_to_index(const IndexedAxis& axis);
 
-/// For each index of `extents`, in row-major order, writes an element of `values` to `destination`,
-/// at the position along `axis` that `positions` has there. All three are stored, and broadcast.
-void scatter(const Term& destination, const IndexedAxis& axis, Extents extents,
-             const Term& positions, const Term& values, const Cpu& executor);
+/// The plan that, for each index of `extents` in row-major order, writes an element of `values` to
+/// `destination`, at the position along `axis` that `positions` has there. All three are stored,
+/// and broadcast.
+Scatter plan_scatter(const Term& destination, const IndexedAxis& axis, Extents extents,
+                     const Term& positions, const Term& values);
 
 }  // namespace weft::detail

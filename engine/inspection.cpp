@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <cstdint>
 #include <vector>
 
 #include <weft/engine/execute.hpp>
 #include <weft/engine/inspection.hpp>
+#include <weft/engine/overlap.hpp>
+#include <weft/engine/schedule.hpp>
 #include <weft/engine/storage.hpp>
 
 namespace weft::detail {
@@ -22,6 +25,27 @@ struct Corner {
   }
 };
 
+/// Runs a statement whose operands the host cannot read, on copies of the parts that it reads.
+void execute_on_copies(const Assignment& statement, Fetcher fetch) {
+  List<Buffer, 4> copies;
+  const auto fetch_port = [&](const Loop& loop, Port& port) {
+    const ByteRange span = span_of(loop, port);
+    const index_t lead = reinterpret_cast<std::intptr_t>(port.data) - span.start;
+    std::byte* const copy = copies.emplace_back(allocate(span.length)).data;
+    fetch(copy, port.data - lead, span.length);
+    port.data = copy + lead;
+  };
+  const auto fetch_operands = [&](Program& program) {
+    copies.clear();
+    for (Pass& pass : program.passes) {
+      for (Port& port : pass.loop.ports) {
+        if (port.kind == Port::Kind::memory && port.is_loaded) fetch_port(pass.loop, port);
+      }
+    }
+  };
+  Schedule({&statement, 1}, Cpu{}, fetch_operands).run();
+}
+
 }  // namespace
 
 void evaluate_box(const Term& source, const IndexMap& map, const Term& destination) {
@@ -32,7 +56,8 @@ void evaluate_box(const Term& source, const IndexMap& map, const Term& destinati
   const Term box{Term::Kind::stage,       source.type, source.rank, 0, &corner,
                  destination.extent_list, nullptr,     &type};
   const Assignment statement{destination, box, true};
-  execute({&statement, 1}, Cpu{});
+  type.fetch != nullptr ? execute_on_copies(statement, type.fetch)
+                        : execute({&statement, 1}, Cpu{});
 }
 
 void for_each_piece(const Term& source,

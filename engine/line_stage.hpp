@@ -36,6 +36,7 @@ auto with_last_extent(const S& shape, N last) {
 template <line_operation Operation, tree_node Child>
 struct LineMapped {
   using value_type = typename Operation::result_t;
+  static constexpr Residence residence = Child::residence;
   shape_from_t<LastExtentRule<shape_of_t<Child>, dyn>> shape;
   index_t parameter;
   Child child;

@@ -20,7 +20,7 @@ enum class Position : std::uint8_t {
   top,      ///< It gives the stage's result, so it is part of it however costly it is.
   inner,    ///< If it is costly, or a summary, it starts a stage of its own.
   summary,  ///< Inside a summary: only if it is costly.
-  uncut,    ///< The whole tree is one formula, as for a GPU thread.
+
 };
 
 /// What the values of a node are made from. A summary, such as `sqrt(sum(x) / n)`, is a stage
@@ -52,16 +52,20 @@ template <tree_node N, Position Where>
 struct Lower;
 
 /// The stage that computes `N` and converts it to `Out`.
-template <tree_node N, element Out, Position Where = Position::top>
+template <tree_node N, element Out>
 struct StageOf {
-  using Body = Lower<N, Where>;
+  using Body = Lower<N, Position::top>;
   using formula = typename Converted<Out, typename Body::formula>::type;
 
   static void flatten(const void* node, TermWriter& writer) {
     Body::flatten(*static_cast<const N*>(node), writer);
   }
 
-  static constexpr StageType type{&flatten, Body::terms, &map_kernel<formula>, Body::is_costly};
+  static constexpr StageType type{.flatten = &flatten,
+                                  .terms = Body::terms,
+                                  .kernel = &map_kernel<formula>,
+                                  .is_costly = Body::is_costly,
+                                  .fetch = fetcher_for<N::residence>()};
 };
 
 /// The term for an array of `T`.
@@ -77,8 +81,8 @@ constexpr Term prefix_term(Term::Kind kind, int covered, const void* data = null
 }
 
 /// The term for stored elements.
-template <element T, any_shape S>
-WEFT_HOST_INLINE Term memory_term(const Stored<T, S>& node) {
+template <element T, any_shape S, Residence Place>
+WEFT_HOST_INLINE Term memory_term(const Stored<T, S, Place>& node) {
   return array_term<T>(Term::Kind::memory, node.shape, node.data, node.strides.data());
 }
 
@@ -100,8 +104,8 @@ WEFT_HOST_INLINE Term own_term(const N& node) {
   return stage_term<held_t<N>>(node);
 }
 
-template <element T, any_shape S>
-WEFT_HOST_INLINE Term own_term(const Stored<T, S>& node) {
+template <element T, any_shape S, Residence Place>
+WEFT_HOST_INLINE Term own_term(const Stored<T, S, Place>& node) {
   return memory_term(node);
 }
 
@@ -124,6 +128,11 @@ WEFT_HOST_INLINE Term own_term(const Map<T, Relabel, Child>& node) {
   return own_term(hana::at_c<0>(node.children));
 }
 
+/// Whether `N` is an input or a slice of one, which needs no loop to compute it.
+template <tree_node N>
+inline constexpr bool is_mere_input = std::same_as<typename Lower<N, Position::inner>::formula,
+                                                   Input<canonical_t<typename N::value_type>>>;
+
 /// The kernel that sums `Child` as it computes it, where that saves much: if `Child` is cheap.
 template <class Reducer, tree_node Child, bool IsComputed>
 constexpr const RowSumKernel* row_sum_for() {
@@ -137,9 +146,7 @@ constexpr const RowSumKernel* row_sum_for() {
 template <class Reducer, unsigned Slots, tree_node Child>
 Term own_term(const Reduced<Reducer, Slots, Child>& node) {
   using Inner = Lower<Child, Position::inner>;
-  // A mere slice of an input needs no loop to compute it.
-  constexpr bool is_input =
-      std::same_as<typename Inner::formula, Input<canonical_t<typename Child::value_type>>>;
+  constexpr bool is_input = is_mere_input<Child>;
   static constexpr StageType type{
       .flatten =
           [](const void* erased, TermWriter& writer) {
@@ -155,7 +162,8 @@ Term own_term(const Reduced<Reducer, Slots, Child>& node) {
       .is_costly = true,
       .fold = &fold_kernel<Reducer>,
       .reduced = Slots,
-      .row_sum = row_sum_for<Reducer, Child, !is_input>()};
+      .row_sum = row_sum_for<Reducer, Child, !is_input>(),
+      .constant_kernel = &map_kernel<Constant<typename Reducer::result_t>>};
   return array_term<typename Reducer::result_t>(Term::Kind::stage, node.child.shape, &node, nullptr,
                                                 &type);
 }
@@ -205,7 +213,7 @@ struct Lower<Scalar<T>, Where> {
 
 /// Whether a `Map` is part of the formula of the stage in which it stands.
 constexpr bool stays_inline(Position where, Cost cost, Origin origin) {
-  if (where == Position::top || where == Position::uncut) return true;
+  if (where == Position::top) return true;
   return cost == Cost::low && (where == Position::summary || origin != Origin::summary);
 }
 
@@ -214,9 +222,7 @@ template <element T, class Operation, tree_node... Children, Position Where>
 struct Lower<Map<T, Operation, Children...>, Where> {
   using Node = Map<T, Operation, Children...>;
   static constexpr Position below =
-      Where == Position::uncut
-          ? Where
-          : (origin_of<Node> == Origin::summary ? Position::summary : Position::inner);
+      origin_of<Node> == Origin::summary ? Position::summary : Position::inner;
   using formula =
       Apply<canonical_t<computed_t<T>>, Operation, typename Lower<Children, below>::formula...>;
   static constexpr int terms = (Lower<Children, below>::terms + ...);
@@ -261,16 +267,10 @@ struct Lower<Lines<Slot, Child>, Where> {
   }
 };
 
-template <tree_node Child>
-struct Lower<Shared<Child>, Position::uncut> : Lower<Child, Position::uncut> {
-  static WEFT_HOST_INLINE void flatten(const Shared<Child>& node, TermWriter& writer) {
-    Lower<Child, Position::uncut>::flatten(node.child(), writer);
-  }
-};
-
 /// The statement that writes `source` to `destination`. It points into both.
-template <element T, any_shape S, tree_node N>
-Assignment assignment_of(const Stored<T, S>& destination, const N& source, bool is_fresh = false) {
+template <element T, any_shape S, Residence Place, tree_node N>
+Assignment assignment_of(const Stored<T, S, Place>& destination, const N& source,
+                         bool is_fresh = false) {
   return {memory_term(destination), stage_term<T>(source), is_fresh};
 }
 

@@ -10,6 +10,7 @@
 #include <weft/engine/axis_sets.hpp>
 #include <weft/engine/broadcast.hpp>
 #include <weft/engine/index_map.hpp>
+#include <weft/engine/residence.hpp>
 #include <weft/engine/storage.hpp>
 
 namespace weft::detail {
@@ -24,31 +25,26 @@ template <tree_node N>
 using shape_of_t = std::remove_const_t<decltype(N::shape)>;
 
 /// Elements in memory. `owner` is empty where the memory is borrowed.
-template <element T, any_shape S>
+template <element T, any_shape S, Residence Place = Residence::host>
 struct Stored {
   using value_type = T;
+  static constexpr Residence residence = Place;
   Owner owner;
   T* data = nullptr;
   S shape;
   AxisArray<S> strides{};
-
-  /// A new row-major array whose elements are not initialised.
-  static Stored allocated(const S& shape) {
-    Buffer buffer = allocate(byte_count(shape.extents(), sizeof(T)));
-    return {std::move(buffer.owner), reinterpret_cast<T*>(buffer.data), shape,
-            dense_strides(shape)};
-  }
 };
 
 template <class N>
 inline constexpr bool is_stored = false;
-template <element T, any_shape S>
-inline constexpr bool is_stored<Stored<T, S>> = true;
+template <element T, any_shape S, Residence Place>
+inline constexpr bool is_stored<Stored<T, S, Place>> = true;
 
 /// One value.
 template <element T>
 struct Scalar {
   using value_type = T;
+  static constexpr Residence residence = Residence::anywhere;
   T value;
   static constexpr Shape<> shape{};
 };
@@ -57,6 +53,7 @@ struct Scalar {
 template <any_shape S>
 struct Counter {
   using value_type = index_t;
+  static constexpr Residence residence = Residence::anywhere;
   S shape;
   AxisArray<S> strides = dense_strides(shape);
 };
@@ -65,6 +62,7 @@ struct Counter {
 template <element T, class Operation, tree_node... Children>
 struct Map {
   using value_type = T;
+  static constexpr Residence residence = joint_residence({Children::residence...});
   broadcast_t<shape_of_t<Children>...> shape;
   [[no_unique_address]] Operation operation;
   hana::basic_tuple<Children...> children;
@@ -72,7 +70,10 @@ struct Map {
   explicit Map(Operation op, const Children&... operands)
       : shape(broadcast_shapes(Operation::name, operands.shape...)),
         operation(std::move(op)),
-        children(operands...) {}
+        children(operands...) {
+    static_assert(are_together<Children::residence...>,
+                  "weft: host and device data in one expression; use to_device() or to_host()");
+  }
 };
 
 /// The operation of a `Map` that changes no value, but only the type: between `float` and a 16-bit
@@ -85,6 +86,7 @@ struct Relabel {
 template <tree_node Child, any_shape S>
 struct Reindexed {
   using value_type = typename Child::value_type;
+  static constexpr Residence residence = Child::residence;
   S shape;
   IndexMap map;
   Child child;
@@ -94,6 +96,7 @@ struct Reindexed {
 template <class Reducer, unsigned Slots, tree_node Child>
 struct Reduced {
   using value_type = typename Reducer::result_t;
+  static constexpr Residence residence = Child::residence;
   collapsed_t<shape_of_t<Child>, Slots> shape;
   Child child;
 
@@ -104,6 +107,7 @@ struct Reduced {
 template <std::size_t Slot, tree_node Child>
 struct Lines {
   using value_type = index_t;
+  static constexpr Residence residence = Child::residence;
   collapsed_t<shape_of_t<Child>, 1U << Slot> shape;
   Child child;
 
@@ -114,6 +118,7 @@ struct Lines {
 template <tree_node Value, std::invocable Report>
 struct Checked {
   using value_type = typename Value::value_type;
+  static constexpr Residence residence = Value::residence;
   shape_of_t<Value> shape;
   Value value;
   Report report;
@@ -126,6 +131,7 @@ struct Checked {
 template <tree_node Child>
 struct Shared {
   using value_type = typename Child::value_type;
+  static constexpr Residence residence = Child::residence;
   shape_of_t<Child> shape;
   Owner owner;
   /// Whether it is also computed once, even where computing it again would save memory.
@@ -154,8 +160,8 @@ auto reindex_node(const N& source, const Reindexing& how) {
   const S shape(Trusted{}, from_slots<S::rank>(how.extents));
   if constexpr (is_stored<N>) {
     const Layout layout = layout_under(how.map, source.shape.extents(), source.strides);
-    return Stored<typename N::value_type, S>{source.owner, source.data + layout.offset, shape,
-                                             from_slots<S::rank>(layout.strides)};
+    return Stored<typename N::value_type, S, N::residence>{
+        source.owner, source.data + layout.offset, shape, from_slots<S::rank>(layout.strides)};
   } else {
     return Reindexed<N, S>{shape, how.map, source};
   }

@@ -7,14 +7,8 @@
 namespace weft::detail {
 namespace {
 
-/// Consecutive addresses.
-struct ByteRange {
-  index_t start;
-  index_t length;
-};
-
 /// The bytes that a port spans, leaving out each axis whose stride is a multiple of `period`.
-ByteRange span_of(const Loop& loop, const Port& port, index_t period) {
+ByteRange periodic_span(const Loop& loop, const Port& port, index_t period) {
   const index_t bytes = port.type.bytes;
   ByteRange range{
       static_cast<index_t>(reinterpret_cast<std::uintptr_t>(port.data)) + port.offset * bytes,
@@ -61,19 +55,21 @@ void check_distinct_elements(Extents extents, Extents strides) {
                    shape_text(strides) + ": the destination may overlap itself");
 }
 
+ByteRange span_of(const Loop& loop, const Port& port) { return periodic_span(loop, port, 0); }
+
 bool may_overlap(const Loop& a_loop, const Port& a, const Loop& b_loop, const Port& b) {
   if (a.kind != Port::Kind::memory || b.kind != Port::Kind::memory) return false;
   if (a.data == nullptr || b.data == nullptr) return false;
-  const ByteRange first = span_of(a_loop, a, 0);
-  const ByteRange second = span_of(b_loop, b, 0);
+  const ByteRange first = span_of(a_loop, a);
+  const ByteRange second = span_of(b_loop, b);
   if (first.start + first.length <= second.start || second.start + second.length <= first.start) {
     return false;
   }
   // Different columns or channels of one array.
   return std::ranges::none_of(a.strides, [&](index_t stride) {
     const index_t period = std::abs(stride) * a.type.bytes;
-    return period != 0 &&
-           are_interleaved(span_of(a_loop, a, period), span_of(b_loop, b, period), period);
+    return period != 0 && are_interleaved(periodic_span(a_loop, a, period),
+                                          periodic_span(b_loop, b, period), period);
   });
 }
 

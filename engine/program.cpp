@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include <weft/engine/membership.hpp>
 #include <weft/engine/overlap.hpp>
 #include <weft/engine/placement.hpp>
 #include <weft/engine/program.hpp>
@@ -50,9 +51,7 @@ Port scratch_like(Program& program, const PerAxis& extents, const Port& port) {
 Pass copy_pass(Pass::Role role, const PerAxis& extents, const Port& from, const Port& to) {
   Pass pass;
   pass.role = role;
-  pass.loop.extents = extents;
-  pass.loop.add_step(
-      {&copy_kernel(from.type), {pass.loop.port_index(from), pass.loop.port_index(to)}, {}});
+  pass.loop = copy_loop(extents, from, to);
   return pass;
 }
 
@@ -235,6 +234,12 @@ Port Program::add_scratch(ElementType type, const PerAxis& extents, const PerAxi
           .type = type,
           .scratch = scratch.append({type, extents}),
           .strides = strides};
+}
+
+bool is_better_repeated(const Program& program, const Pass& pass) {
+  constexpr index_t most_bytes = index_t{1} << 18U;
+  return pass.optional != StageId{} &&
+         program.scratch[result_port(pass.loop).scratch].bytes() > most_bytes;
 }
 
 Program plan_program(std::span<const Assignment> assignments, bool check_data,

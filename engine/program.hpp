@@ -21,7 +21,14 @@ using StageIds = List<StageId, 2>;
 /// One loop over all of its indices.
 struct Pass {
   /// Why it is there.
-  enum class Role : std::uint8_t { result, hoisted, checks, saves_operand, commits_result };
+  enum class Role : std::uint8_t {
+    result,
+    hoisted,
+    checks,
+    saves_operand,
+    commits_result,
+    folds_parts
+  };
 
   Role role = Role::result;
   Loop loop;
@@ -49,6 +56,10 @@ struct Program {
   /// A port for a new scratch buffer with these extents and strides.
   Port add_scratch(ElementType type, const PerAxis& extents, const PerAxis& strides);
 };
+
+/// Whether `pass` only spares computing a stage again, and is too large for that to pay if all of
+/// it is kept.
+bool is_better_repeated(const Program& program, const Pass& pass);
 
 /// The program that has the effect of these assignments in order. The stages in `repeated` are
 /// computed by each loop that needs them. Throws `ShapeError` if a destination may overlap itself.

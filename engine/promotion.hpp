@@ -101,12 +101,14 @@ constexpr int side_of_range(S value) {
 
 /// `value` as a `T`, as `cast` converts it; but an integer that does not fit is a `ValueError`.
 template <element T, scalar S>
-T scalar_as(S value, [[maybe_unused]] const char* operation) {
+constexpr T scalar_as(S value, [[maybe_unused]] const char* operation) {
+#ifndef __CUDA_ARCH__
   if constexpr (integer<T> && integer<S>) {
     if (side_of_range<T>(value) != 0) {
       throw_scalar_out_of_range(static_cast<resized_t<S, 8>>(value), element_type_of<T>, operation);
     }
   }
+#endif
   if constexpr (half<S> && !std::same_as<T, S>) {
     return scalar_as<T>(float{value}, operation);
   } else if constexpr (integer<T> && std::floating_point<S>) {

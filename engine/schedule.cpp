@@ -3,7 +3,6 @@
 #include <string>
 #include <utility>
 
-#include <weft/engine/membership.hpp>
 #include <weft/engine/nesting.hpp>
 #include <weft/engine/schedule.hpp>
 #include <weft/engine/storage.hpp>
@@ -31,11 +30,9 @@ class Arena {
 /// large for that to pay. Says whether there was one.
 bool find_stage_to_repeat(const Program& program, const List<Group, 2>& groups,
                           StageIds& repeated) {
-  constexpr index_t most_bytes = index_t{1} << 18U;
   for (int index = groups.count() - 1; index >= 0; --index) {
     const Pass& pass = program.passes[groups[index].members.back().pass];
-    if (pass.optional != StageId{} &&
-        program.scratch[result_port(pass.loop).scratch].bytes() > most_bytes) {
+    if (is_better_repeated(program, pass)) {
       repeated.push_back(pass.optional);
       return true;
     }
@@ -45,10 +42,12 @@ bool find_stage_to_repeat(const Program& program, const List<Group, 2>& groups,
 
 }  // namespace
 
-Schedule::Schedule(std::span<const Assignment> assignments, const Cpu& executor) {
+Schedule::Schedule(std::span<const Assignment> assignments, const Cpu& executor,
+                   const std::function<void(Program&)>& prepare) {
   check_thread_count(executor.threads);
   for (StageIds repeated;;) {
     Program program = plan_program(assignments, executor.check_data, repeated);
+    if (prepare) prepare(program);
     const List<Group, 2> groups = group_passes(program);
     if (find_stage_to_repeat(program, groups, repeated)) continue;
     nests.reserve(groups.size());

@@ -1,6 +1,7 @@
 // A program with its tiles and threads chosen: what `execute` runs and `explain` prints.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <utility>
 
@@ -18,7 +19,9 @@ struct ScheduledNest {
 };
 
 struct Schedule {
-  Schedule(std::span<const Assignment> assignments, const Cpu& executor);
+  /// `prepare` may point the ports of the program at other memory.
+  Schedule(std::span<const Assignment> assignments, const Cpu& executor,
+           const std::function<void(Program&)>& prepare = {});
 
   /// Allocates all that is needed, and only then writes.
   void run() const;

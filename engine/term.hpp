@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <weft/engine/index_map.hpp>
+#include <weft/engine/residence.hpp>
 #include <weft/kernels/cpu/kernel.hpp>
 
 namespace weft::detail {
@@ -59,6 +60,10 @@ struct StageType {
   void (*report)(const void* node) = nullptr;
   /// Whether its kernel writes a whole line of the last axis for each index of the other axes.
   bool maps_lines = false;
+  /// For a reduction: the kernel that gives its result over no elements, from one constant.
+  const Kernel* constant_kernel = nullptr;
+  /// For a tree on the device, so that the CPU can print it or find what is wrong with it.
+  Fetcher fetch = nullptr;
 };
 
 /// One statement: `source`, a stage, is broadcast to `destination` and written there.

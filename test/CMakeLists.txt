@@ -55,6 +55,10 @@ foreach(suite IN LISTS suites)
   weft_add_suite(${suite} ${suite_sources})
 endforeach()
 
-foreach(part IN ITEMS compile_fail cuda headers ulp)
+foreach(part IN ITEMS compile_fail headers ulp)
   include("${PROJECT_SOURCE_DIR}/cmake/test_${part}.cmake")
 endforeach()
+
+if(TARGET weft_cuda)
+  add_subdirectory(cuda)
+endif()

@@ -35,9 +35,8 @@ namespace detail::cuda {
 void execute(std::span<const Assignment> assignments, const Cuda& executor,
              const DeviceKernel& kernel);
 
-/// How `execute` would run them. This needs no GPU.
-Plan describe(std::span<const Assignment> assignments, const Cuda& executor,
-              const DeviceKernel& kernel);
+/// How `execute` would run them, with a kernel of these lanes. This needs no GPU.
+Plan describe(std::span<const Assignment> assignments, const Cuda& executor, int lanes);
 
 /// Queues `plan`, whose arrays are on the device. `entry` runs `ScatterBody`.
 void scatter(const Scatter& plan, const Cuda& executor, const void* entry);

@@ -26,21 +26,19 @@ const char* access_text(const Launch& launch, const Walk& walk, const Port& port
 void write_loop(std::ostream& out, const Launch& launch, const Walk& walk) {
   out << "\n  loop " << loop_shape_text(walk.loop) << ", "
       << counted(launch.seat(walk).column.count, "thread") << " a line";
-  write_steps(out, walk.loop, [&](int port) {
-    return access_text(launch, walk, walk.loop.ports[port]);
-  });
+  write_steps(out, walk.loop,
+              [&](int port) { return access_text(launch, walk, walk.loop.ports[port]); });
 }
 
 }  // namespace
 
-Plan describe(std::span<const Assignment> assignments, const Cuda& executor,
-              const DeviceKernel& kernel) {
-  const Schedule schedule(assignments, executor.check_data, kernel.lanes);
+Plan describe(std::span<const Assignment> assignments, const Cuda& executor, int lanes) {
+  const Schedule schedule(assignments, executor.check_data, lanes);
   Plan plan;
   plan.scratch_bytes = schedule.scratch_bytes;
   std::ostringstream text;
   for (const auto& [role, launch, checks] : schedule.launches) {
-    plan.lanes = kernel.lanes;
+    plan.lanes = lanes;
     plan.threads = std::max(plan.threads, launch.grid.threads);
     text << "\nkernel " << ++plan.kernels << role_text(role) << ": "
          << counted(launch.grid.blocks, "block") << " of " << counted(launch.grid.threads, "thread")

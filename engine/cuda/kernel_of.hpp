@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <type_traits>
 
+#include <weft/engine/backend.hpp>
 #include <weft/engine/either.hpp>
 #include <weft/engine/line_stage.hpp>
 #include <weft/kernels/cuda/block.hpp>
@@ -16,7 +17,7 @@ namespace weft::detail::cuda {
 
 /// Different steps, and the most bytes of plan that all their uses take.
 template <std::size_t Room, class... Steps>
-struct Needs : std::type_identity<Steps>... {
+struct Needs {
   using steps = StepSet<Steps...>;
   static constexpr std::size_t room = Room;
 
@@ -51,7 +52,8 @@ struct InputNeeds {
 };
 
 template <element T, class Operation, tree_node... Children, Position Where>
-  requires requires { Lower<Map<T, Operation, Children...>, Where>::below; }
+  requires(!std::is_same_v<Operation, Relabel> &&
+           requires { Lower<Map<T, Operation, Children...>, Where>::below; })
 struct InputNeeds<Map<T, Operation, Children...>, Where> {
   static constexpr Position below = Lower<Map<T, Operation, Children...>, Where>::below;
   using type = all_needs_t<typename InputNeeds<Children, below>::type...>;
@@ -59,6 +61,9 @@ struct InputNeeds<Map<T, Operation, Children...>, Where> {
 
 template <tree_node Child, any_shape S, Position Where>
 struct InputNeeds<Reindexed<Child, S>, Where> : InputNeeds<Child, Where> {};
+
+template <element T, tree_node Child, Position Where>
+struct InputNeeds<Map<T, Relabel, Child>, Where> : InputNeeds<Child, Where> {};
 
 /// A counter that is indexed is first stored, by a loop of its own.
 template <std::size_t Slot, tree_node Child, Position Where>
@@ -72,7 +77,7 @@ using stage_needs_t = all_needs_t<formula_needs_t<typename Stage::formula>,
 
 template <tree_node N>
 struct OwnNeeds {
-  using type = stage_needs_t<N, StageOf<N, canonical_t<typename N::value_type>>>;
+  using type = stage_needs_t<N, StageOf<N, held_t<N>>>;
 };
 
 /// Stored elements and counters, with or without a stream.
@@ -84,6 +89,10 @@ struct OwnNeeds<N> {
 
 template <tree_node Child>
 struct OwnNeeds<Shared<Child>> : OwnNeeds<Child> {};
+
+template <element T, tree_node Child>
+  requires(!is_stored<Child>)
+struct OwnNeeds<Map<T, Relabel, Child>> : OwnNeeds<Child> {};
 
 template <tree_node Value, class Report>
 struct OwnNeeds<Checked<Value, Report>> {
@@ -111,9 +120,16 @@ struct OwnNeeds<Reduced<Reducer, Slots, Child>> {
                            typename Operand::type>;
 };
 
-/// For writing `Source` to elements of `T`.
+template <class AnyStatement>
+struct StatementNeeds;
+
 template <element T, tree_node Source>
-using statement_needs_t = stage_needs_t<Source, StageOf<Source, canonical_t<T>>>;
+struct StatementNeeds<Statement<T, Source>> {
+  using type = stage_needs_t<Source, StageOf<Source, canonical_t<T>>>;
+};
+
+template <class... Statements>
+using statement_needs_t = all_needs_t<typename StatementNeeds<Statements>::type...>;
 
 /// The planner may copy any array whose elements have one of these sizes, which are bits.
 template <int Sizes, int Bytes>
@@ -155,10 +171,14 @@ DeviceKernel kernel_with(StepSet<Steps...> /*steps*/) {
           Capacity};
 }
 
-/// The kernel for statements with these needs.
+/// The elements that a thread of the statements' kernel takes at once.
+template <class... Statements>
+inline constexpr int lanes_of = statement_needs_t<Statements...>::steps::lanes;
+
+/// The kernel that runs these `Statement`s.
 template <class... Statements>
 DeviceKernel kernel_of() {
-  using Own = all_needs_t<Statements...>;
+  using Own = statement_needs_t<Statements...>;
   constexpr int sizes = Own::steps::sizes;
   using All = all_needs_t<Own, copy_needs_t<sizes, 1>, copy_needs_t<sizes, 2>,
                           copy_needs_t<sizes, 4>, copy_needs_t<sizes, 8>>;

@@ -32,6 +32,24 @@ ScatterPlan::Array bids_for(const Scatter& from, Submission& submission) {
                   sizeof(index_t), from.indexed);
 }
 
+/// The plan in which each thread takes whole lines.
+ScatterPlan by_lines(const Scatter& from) {
+  ScatterPlan plan;
+  plan.bytes = static_cast<int>(from.bytes);
+  plan.length = Divider(from.extents[from.indexed]);
+  plan.tasks = 1;
+  for (std::size_t slot = 0; slot != max_rank; ++slot) {
+    plan.extents[slot] = Divider(slot == from.indexed ? 1 : from.extents[slot]);
+    plan.tasks *= plan.extents[slot].divisor();
+    if (plan.tasks == 1) ++plan.first_slot;
+  }
+  plan.to = array_of(from.to, from.to_strides, from.bytes, from.indexed);
+  plan.to.along = from.line_stride * from.bytes;
+  plan.positions = array_of(from.positions, from.position_strides, sizeof(index_t), from.indexed);
+  plan.values = array_of(from.values, from.value_strides, from.bytes, from.indexed);
+  return plan;
+}
+
 }  // namespace
 
 void scatter(const Scatter& plan, const Cuda& executor, const void* entry) {
@@ -42,9 +60,16 @@ void scatter(const Scatter& plan, const Cuda& executor, const void* entry) {
   const auto run = [&](const ScatterPlan& phase) {
     submission.launch(entry, {std::min(ceil_div(phase.tasks, block_size), most_blocks)}, &phase);
   };
-  ScatterPlan device = lines_of(plan);
+  ScatterPlan device = by_lines(plan);
   if (device.length.divisor() <= longest_line_in_order) {
     run(device);
+  } else {
+    device.bids = bids_for(plan, submission);
+    device.tasks *= device.length.divisor();
+    for (const Phase phase : {Phase::clear_bids, Phase::bid, Phase::write_if_highest}) {
+      device.phase = phase;
+      run(device);
+    }
   }
   submission.finish();
 }

@@ -1,5 +1,6 @@
 // How an operation meets its operands: promotion, the static checks, and then either a new node or,
-// inside `elementwise_simd`, the result on packs.
+// inside `elementwise_simd`, the result on packs. What a pack passes through is `constexpr`, which
+// lets nvcc compile it for the GPU without asking the same of the nodes.
 #pragma once
 
 #include <concepts>
@@ -27,14 +28,14 @@ struct UserPack : UserPackTag {
   using value_type = T;
   using shape_type = Shape<>;
   static constexpr int size = V::size;
-  V lanes;
+  V lanes{};
 
   UserPack() = default;
-  explicit UserPack(V values) : lanes(values) {}
+  constexpr explicit UserPack(V values) : lanes(values) {}
 
   /// Every lane is `value`.
   template <scalar S>
-  UserPack(S value) {
+  constexpr UserPack(S value) {
     const auto splat = splat_lanes<size>(scalar_as<lane_t<V>>(value, "elementwise_simd"));
     if constexpr (mask_lanes<V>) {
       lanes = mask_for<typename V::Bits>(splat);
@@ -48,7 +49,7 @@ struct UserPack : UserPackTag {
 
 /// `lanes`, which hold elements of `T`, as a user's function sees them.
 template <element T, any_lanes V>
-auto user_pack_of(V lanes) {
+constexpr auto user_pack_of(V lanes) {
   return UserPack<V, std::conditional_t<half<T>, T, lane_t<V>>>(lanes);
 }
 
@@ -76,12 +77,12 @@ using shape_t = typename ShapeType<E>::type;
 
 /// An operand as `To`, by way of the type `Common` that it was promoted to.
 template <element To, element Common = To, scalar S>
-Scalar<To> operand_as(S value, const char* operation) {
+constexpr Scalar<To> operand_as(S value, const char* operation) {
   return {static_cast<To>(scalar_as<Common>(value, operation))};
 }
 
 template <element To, element Common = To, expression E>
-decltype(auto) operand_as(const E& e, const char* /*operation*/) {
+constexpr decltype(auto) operand_as(const E& e, const char* /*operation*/) {
   if constexpr (std::same_as<canonical_t<typename E::value_type>, To>) {
     return node_of(e);
   } else if constexpr (half<typename E::value_type> && std::same_as<To, float>) {
@@ -92,13 +93,13 @@ decltype(auto) operand_as(const E& e, const char* /*operation*/) {
 }
 
 template <element To, element Common = To, any_lanes V, element T>
-auto operand_as(const UserPack<V, T>& pack, const char* /*operation*/) {
+constexpr auto operand_as(const UserPack<V, T>& pack, const char* /*operation*/) {
   return Cast<To>{}(pack.lanes);
 }
 
 /// The node for `operation` on operands that already have the types it takes.
 template <element T, class Operation, tree_node... Nodes>
-auto combine_operands(const Operation& operation, const Nodes&... nodes) {
+constexpr auto combine_operands(const Operation& operation, const Nodes&... nodes) {
   return Access::make<Expr<Map<T, Operation, Nodes...>>>(operation, nodes...);
 }
 
@@ -108,26 +109,26 @@ template <any_lanes V>
 inline constexpr int lane_count<V> = V::size;
 
 template <int N, any_lanes V>
-V as_lanes(V x) {
+constexpr V as_lanes(V x) {
   return x;
 }
 
 template <int N, element T>
-auto as_lanes(Scalar<T> x) {
+constexpr auto as_lanes(Scalar<T> x) {
   return splat_lanes<N>(x.value);
 }
 
 /// The same for packs, which is the result itself.
 template <element T, class Operation, class... Parts>
   requires(any_lanes<Parts> || ...)
-auto combine_operands(const Operation& operation, const Parts&... parts) {
+constexpr auto combine_operands(const Operation& operation, const Parts&... parts) {
   return user_pack_of<T>(operation(as_lanes<(lane_count<Parts> | ...)>(parts)...));
 }
 
 /// `x` converted to `To`.
 template <element To, class E>
   requires operands<E>
-auto cast_operand(const E& x) {
+constexpr auto cast_operand(const E& x) {
   using From = canonical_t<computed_t<typename E::value_type>>;
   return combine_operands<To>(Cast<canonical_t<To>>{}, operand_as<From>(x, "cast"));
 }
@@ -135,7 +136,7 @@ auto cast_operand(const E& x) {
 /// `result`, which was computed from elements of `T`. If that is a 16-bit type, `float` values
 /// take it again, without being rounded.
 template <element T, expression E>
-auto typed_like(const E& result) {
+constexpr auto typed_like(const E& result) {
   if constexpr (half<T> && std::same_as<typename E::value_type, float>) {
     return combine_operands<T>(Relabel{}, node_of(result));
   } else {
@@ -146,7 +147,7 @@ auto typed_like(const E& result) {
 /// The first operand that is not a scalar. It stands in for a result after a compile error, so that
 /// no more errors follow from that one.
 template <class First, class... Rest>
-auto stand_in(const First& first, const Rest&... rest) {
+constexpr auto stand_in(const First& first, const Rest&... rest) {
   if constexpr (scalar<First>) {
     return stand_in(rest...);
   } else if constexpr (expression<First>) {
@@ -172,7 +173,7 @@ constexpr bool is_in_domain() {
 
 /// `Operation` on operands that are promoted to one type and broadcast together.
 template <class Operation, class... E>
-auto apply_operation(const E&... x) {
+constexpr auto apply_operation(const E&... x) {
   constexpr Domain domain = Operation::domain;
   using Common = std::conditional_t<domain == Domain::truths, bool, promoted_t<E...>>;
   if constexpr (!shapes_broadcast<shape_t<E>...>) {
@@ -196,7 +197,7 @@ auto apply_operation(const E&... x) {
 
 /// An operand of a comparison as `T`. An integer scalar may wrap: `known_order` then decides.
 template <integer T, class E>
-decltype(auto) wrapped_as(const E& x) {
+constexpr decltype(auto) wrapped_as(const E& x) {
   if constexpr (scalar<E>) {
     return Scalar<T>{static_cast<T>(x)};
   } else {
@@ -206,7 +207,7 @@ decltype(auto) wrapped_as(const E& x) {
 
 /// The sign of `a - b` if one is an integer scalar outside the range of `T`, and else 0.
 template <integer T, class A, class B>
-Scalar<signed_t<sizeof(T)>> known_order(const A& a, const B& b) {
+constexpr Scalar<signed_t<sizeof(T)>> known_order(const A& a, const B& b) {
   if constexpr (integer<A>) {
     return {static_cast<signed_t<sizeof(T)>>(side_of_range<T>(a))};
   } else {
@@ -216,7 +217,7 @@ Scalar<signed_t<sizeof(T)>> known_order(const A& a, const B& b) {
 
 /// A comparison. Integers compare by value, even where no type holds both.
 template <class Compare, class A, class B>
-auto apply_comparison(const A& a, const B& b) {
+constexpr auto apply_comparison(const A& a, const B& b) {
   using Common = promoted_t<A, B>;
   if constexpr (integer<Common> && (integer<A> || integer<B>)) {
     return combine_operands<bool>(ByValue<Compare>{}, wrapped_as<Common>(a), wrapped_as<Common>(b),

@@ -69,12 +69,20 @@ inline constexpr bool is_store<Store<Target, Source>> = true;
 template <class S>
 concept any_store = is_store<S>;
 
-/// Runs one statement.
-template <tree_node Target, tree_node Source>
-void write_node(const Target& target, const Source& source, const Cpu& executor,
-                bool is_fresh = false) {
-  const Assignment statement = assignment_of(target, source, is_fresh);
-  execute({&statement, 1}, executor);
+/// The `Statement` that a `Store` makes.
+template <any_store S>
+using statement_t = Statement<typename decltype(S::target)::value_type, decltype(S::source)>;
+
+/// Where the destinations of some stores are.
+template <any_store... Stores>
+inline constexpr Residence target_residence =
+    joint_residence({decltype(Stores::target)::residence...});
+
+/// Whether `X` can run all of `Stores`; if not, this gives the one compile error.
+template <any_executor X, any_store... Stores>
+constexpr bool can_fuse() {
+  return can_run<X, decltype(Stores::target)::residence...,
+                 decltype(Stores::source)::residence...>();
 }
 
 /// The tensor or view behind a destination.
@@ -86,6 +94,11 @@ const auto& current_values(const D& dst) {
     return dst;
   }
 }
+
+/// The executor for writing to a `D`, unless one is named.
+template <destination D>
+using writer_t =
+    executor_for_t<residence_of<std::remove_cvref_t<decltype(current_values(std::declval<D>()))>>>;
 
 /// The tree of what every element of `dst` holds once `e` is assigned to it.
 template <destination D, value E>
@@ -109,8 +122,8 @@ decltype(auto) next_values(const D& dst, const E& e) {
 
 /// Writes `e`, or a scalar, into `dst`, which never changes shape. `e` broadcasts to it and is
 /// converted as `cast` does. Throws `ShapeError` if it does not, or if `dst` may overlap itself.
-template <detail::destination D, detail::value E>
-void assign(D&& dst, const E& e, const Cpu& executor = {}) {
+template <detail::destination D, detail::value E, detail::any_executor X = detail::writer_t<D>>
+void assign(D&& dst, const E& e, const X& executor = {}) {
   if constexpr (detail::can_assign<D, E>()) {
     detail::write_node(detail::node_of(detail::current_values(dst)), detail::next_values(dst, e),
                        executor);
@@ -131,17 +144,19 @@ auto store(D&& dst, const E& e) {
 }
 
 /// The same result as assigning in this order, in one pass over memory where they can share a loop.
-template <detail::any_store... Stores>
-void fuse(const Cpu& executor, const Stores&... stores) {
-  const std::array<detail::Assignment, sizeof...(Stores)> statements{
-      detail::assignment_of(stores.target, stores.source)...};
-  detail::execute(statements, executor);
+template <detail::any_executor X = Cpu, detail::any_store... Stores>
+void fuse(const X& executor, const Stores&... stores) {
+  if constexpr (detail::can_fuse<X, Stores...>()) {
+    const std::array<detail::Assignment, sizeof...(Stores)> statements{
+        detail::assignment_of(stores.target, stores.source)...};
+    detail::Backend<X>::template run<detail::statement_t<Stores>...>(statements, executor);
+  }
 }
 
 /// The same, on the default executor.
 template <detail::any_store... Stores>
 void fuse(const Stores&... stores) {
-  fuse(Cpu{}, stores...);
+  fuse(detail::executor_for_t<detail::target_residence<Stores...>>{}, stores...);
 }
 
 namespace detail {

@@ -18,7 +18,7 @@ struct OnUserPacks {
 
   /// The function's result as a `UserPack`, also if it is a scalar.
   template <any_lanes... V>
-  [[nodiscard]] auto pack_for(V... x) const {
+  [[nodiscard]] constexpr auto pack_for(V... x) const {
     const auto result = function(user_pack_of<T>(x)...);
     using R = std::remove_const_t<decltype(result)>;
     if constexpr (scalar<R>) {
@@ -29,7 +29,7 @@ struct OnUserPacks {
   }
 
   template <any_lanes... V>
-  auto operator()(V... x) const {
+  constexpr auto operator()(V... x) const {
     return pack_for(x...).lanes;
   }
 };
@@ -83,6 +83,11 @@ auto elementwise_simd(Function function, const E&... e) {
   using Adapter = detail::OnUserPacks<Function, detail::element_t<E>...>;
   using Result = decltype(std::declval<Adapter>().pack_for(
       detail::load_lanes<detail::argument_t<E>, 1>(nullptr)...));
+  if constexpr (((detail::residence_of<E> == detail::Residence::device) || ...)) {
+    // A kernel cannot throw for a scalar that does not fit. Packs cannot branch, so one call finds
+    // it.
+    Adapter{function}(detail::splat_lanes<1>(detail::argument_t<E>{1})...);
+  }
   return detail::apply_user_function<typename Result::value_type>(
       detail::PackFunction<Adapter>{{}, {std::move(function)}}, e...);
 }

@@ -10,12 +10,15 @@
 
 namespace weft {
 
-/// A new tensor with the values of `e`, and with its static extents.
-template <expression E>
-[[nodiscard]] auto eval(const E& e, const Cpu& executor = {}) {
-  auto result = detail::new_tensor<typename E::value_type>(e.shape());
-  detail::write_node(detail::node_of(result), detail::node_of(e), executor, true);
-  return result;
+/// A new tensor with the values of `e`, and with its static extents. It is on the device if the
+/// executor is `Cuda`, which is the default for an expression of device data.
+template <expression E, detail::any_executor X = detail::executor_for_t<detail::residence_of<E>>>
+[[nodiscard]] auto eval(const E& e, const X& executor = {}) {
+  if constexpr (detail::can_run<X, detail::residence_of<E>>()) {
+    return detail::own_node(detail::evaluated(detail::node_of(e), executor));
+  } else {
+    return weft::eval(e);
+  }
 }
 
 /// `body(v)`, where `v` has the values of `e`. They are computed once, however often `v` is read.
@@ -26,30 +29,51 @@ template <expression E, class Body>
 }
 
 /// How `eval(e, executor)` would run. Nothing is evaluated.
-template <expression E>
-[[nodiscard]] Plan explain(const E& e, const Cpu& executor = {}) {
-  const detail::Stored<typename E::value_type, typename E::shape_type> unallocated{
+template <expression E, detail::any_executor X = detail::executor_for_t<detail::residence_of<E>>>
+[[nodiscard]] Plan explain(const E& e, const X& executor = {}) {
+  using T = typename E::value_type;
+  static_cast<void>(detail::can_run<X, detail::residence_of<E>>());
+  const detail::Stored<T, typename E::shape_type> unallocated{
       {}, nullptr, e.shape(), detail::dense_strides(e.shape())};
   const detail::Assignment statement = detail::assignment_of(unallocated, detail::node_of(e), true);
-  return detail::describe({&statement, 1}, executor);
+  return detail::Backend<X>::template explain<detail::Statement<T, detail::node_t<E>>>(
+      {&statement, 1}, executor);
 }
+
+namespace detail {
+
+/// How `executor` would run `stores`.
+template <any_executor X, any_store... Stores>
+Plan explain_stores(const X& executor, const hana::basic_tuple<const Stores*...>& stores) {
+  static_cast<void>(can_fuse<X, Stores...>());
+  return hana::unpack(stores, [&](const Stores*... each) {
+    const std::array statements{assignment_of(each->target, each->source)...};
+    return Backend<X>::template explain<statement_t<Stores>...>(statements, executor);
+  });
+}
+
+/// The same with more arguments, each of which is another store or the executor to use instead.
+template <any_executor X, any_store... Stores, class Next, class... Rest>
+Plan explain_stores(const X& executor, const hana::basic_tuple<const Stores*...>& stores,
+                    const Next& next, const Rest&... rest) {
+  if constexpr (any_executor<Next>) {
+    return explain_stores(next, stores, rest...);
+  } else {
+    const auto with_next = [&](const Stores*... each) {
+      return hana::make_basic_tuple(each..., &next);
+    };
+    return explain_stores(executor, hana::unpack(stores, with_next), rest...);
+  }
+}
+
+}  // namespace detail
 
 /// How `fuse` would run these stores; an executor may follow them.
 template <detail::any_store First, class... Rest>
-  requires((detail::any_store<Rest> || std::same_as<Rest, Cpu>) && ...)
+  requires((detail::any_store<Rest> || detail::any_executor<Rest>) && ...)
 [[nodiscard]] Plan explain(const First& first, const Rest&... rest) {
-  std::array<detail::Assignment, 1 + sizeof...(Rest)> statements{};
-  std::size_t count = 0;
-  Cpu executor;
-  const auto take = [&]<class Argument>(const Argument& argument) {
-    if constexpr (detail::any_store<Argument>) {
-      statements[count++] = detail::assignment_of(argument.target, argument.source);
-    } else {
-      executor = argument;
-    }
-  };
-  (take(first), ..., take(rest));
-  return detail::describe({statements.data(), count}, executor);
+  return detail::explain_stores(detail::executor_for_t<detail::target_residence<First>>{},
+                                detail::hana::make_basic_tuple(&first), rest...);
 }
 
 }  // namespace weft

@@ -6,8 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <weft/engine/execute.hpp>
-#include <weft/engine/lower.hpp>
+#include <weft/engine/backend.hpp>
 #include <weft/engine/promotion.hpp>
 #include <weft/subscripts.hpp>
 
@@ -18,6 +17,8 @@ struct Operand {};
 
 template <class T, index_t... Extents>
 class View;
+template <class T, index_t... Extents>
+class DeviceView;
 
 namespace detail {
 
@@ -70,12 +71,21 @@ const auto& node_of(const E& e) {
 
 /// A scalar as a tree, in its own type.
 template <scalar S>
-Scalar<canonical_t<S>> node_of(S value) {
+constexpr Scalar<canonical_t<S>> node_of(S value) {
   return {static_cast<canonical_t<S>>(value)};
 }
 
 template <value E>
 using node_t = std::remove_cvref_t<decltype(node_of(std::declval<const E&>()))>;
+
+/// Where the elements of a value are.
+template <value E>
+inline constexpr Residence residence_of = node_t<E>::residence;
+
+/// The public class for a view of elements in `Place`.
+template <Residence Place, class T, index_t... Extents>
+using view_t =
+    std::conditional_t<Place == Residence::device, DeviceView<T, Extents...>, View<T, Extents...>>;
 
 template <tree_node Node>
 class Expr;
@@ -86,9 +96,10 @@ Expr<Node> wrap_node(Node node) {
   return Access::make<Expr<Node>>(std::move(node));
 }
 
-template <bool Writable = false, element T, index_t... Extents>
-auto wrap_node(Stored<T, Shape<Extents...>> node) {
-  return Access::make<View<std::conditional_t<Writable, T, const T>, Extents...>>(std::move(node));
+template <bool Writable = false, element T, index_t... Extents, Residence Place>
+auto wrap_node(Stored<T, Shape<Extents...>, Place> node) {
+  using Element = std::conditional_t<Writable, T, const T>;
+  return Access::make<view_t<Place, Element, Extents...>>(std::move(node));
 }
 
 /// `e` in a form that is cheap to use several times in one tree. See `Shared` for `once`.
@@ -134,9 +145,11 @@ class Expression : public ExpressionTag {
     static_assert(rank == 0,
                   "weft: item() needs rank 0; index every axis first, as in e(0).item()");
     T result{};
-    const Stored<T, Shape<>> destination{{}, &result, {}, {}};
-    const Assignment statement = assignment_of(destination, node_of(self()), true);
-    execute({&statement, 1}, Cpu{});
+    if constexpr (residence_of<Derived> == Residence::device) {
+      cuda::fetch(&result, as_stored(node_of(self())).data, sizeof result);
+    } else {
+      write_node(Stored<T, Shape<>>{{}, &result, {}, {}}, node_of(self()), Cpu{}, true);
+    }
     return result;
   }
 
@@ -148,7 +161,11 @@ class Expression : public ExpressionTag {
 
   /// Prints the values as NumPy does, without the middle of long axes.
   friend std::ostream& operator<<(std::ostream& out, const Derived& e) {
-    return print_values(out, stage_term<T>(node_of(e)));
+    if constexpr (residence_of<Derived> == Residence::device) {
+      return print_values(out, stage_term<T>(as_stored(node_of(e))));
+    } else {
+      return print_values(out, stage_term<T>(node_of(e)));
+    }
   }
 
  private:

@@ -120,12 +120,15 @@ auto take_along(const E& e, const I& indices, detail::Axes<N> /*axis*/ = {}) {
 
 /// Writes `values` to the elements that `take_along(dst, indices, axis)` would read. Of repeated
 /// indices, the last in row-major order wins. The indices and values are evaluated first.
-template <expression D, expression I, detail::value V, int N = -1>
+template <expression D, expression I, detail::value V, int N = -1,
+          detail::any_executor X = detail::writer_t<D>>
 void put_along(D&& dst, const I& indices, const V& values, detail::Axes<N> /*axis*/ = {},
-               const Cpu& executor = {}) {
+               const X& executor = {}) {
   using Target = std::remove_cvref_t<D>;
   using T = typename Target::value_type;
-  if constexpr (detail::can_assign<D, T>() && detail::can_index_along<Target, I, N>()) {
+  using detail::residence_of;
+  if constexpr (detail::can_assign<D, T>() && detail::can_index_along<Target, I, N>() &&
+                detail::can_run<X, residence_of<Target>, residence_of<I>, residence_of<V>>()) {
     using Axis = detail::GatheredAxis<Target, N>;
     const detail::IndexedAxis along = Axis::of(dst, "put_along");
     const auto shape = detail::broadcast_shapes(
@@ -139,9 +142,11 @@ void put_along(D&& dst, const I& indices, const V& values, detail::Axes<N> /*axi
     const auto elements = weft::eval(
         detail::wrap_node(detail::operand_as<detail::canonical_t<T>>(values, "put_along")),
         executor);
-    detail::scatter(detail::memory_term(detail::node_of(dst)), along, shape.extents(),
-                    detail::memory_term(detail::node_of(positions)),
-                    detail::memory_term(detail::node_of(elements)), executor);
+    detail::Backend<X>::scatter(
+        detail::plan_scatter(detail::memory_term(detail::node_of(dst)), along, shape.extents(),
+                             detail::memory_term(detail::node_of(positions)),
+                             detail::memory_term(detail::node_of(elements))),
+        executor);
   }
 }
 

@@ -17,7 +17,7 @@ concept update_of = (destination<D> && value<E>) ||
 
 /// `dst = Operation(dst, e)`. Returns a named `dst` by reference and a temporary one by value.
 template <class Operation, class D, update_of<D> E>
-D update_with(D&& dst, const E& e) {
+constexpr D update_with(D&& dst, const E& e) {
   if constexpr (user_pack<std::remove_cvref_t<D>>) {
     dst = cast_operand<typename std::remove_cvref_t<D>::value_type>(
         apply_operation<Operation>(dst, e));
@@ -33,61 +33,61 @@ D update_with(D&& dst, const E& e) {
 
 /// `assign(dst, dst + e)`.
 template <class D, detail::update_of<D> E>
-decltype(auto) operator+=(D&& dst, const E& e) {
+constexpr decltype(auto) operator+=(D&& dst, const E& e) {
   return detail::update_with<detail::Add>(std::forward<D>(dst), e);
 }
 
 /// `assign(dst, dst - e)`.
 template <class D, detail::update_of<D> E>
-decltype(auto) operator-=(D&& dst, const E& e) {
+constexpr decltype(auto) operator-=(D&& dst, const E& e) {
   return detail::update_with<detail::Subtract>(std::forward<D>(dst), e);
 }
 
 /// `assign(dst, dst * e)`.
 template <class D, detail::update_of<D> E>
-decltype(auto) operator*=(D&& dst, const E& e) {
+constexpr decltype(auto) operator*=(D&& dst, const E& e) {
   return detail::update_with<detail::Multiply>(std::forward<D>(dst), e);
 }
 
 /// `assign(dst, dst / e)`.
 template <class D, detail::update_of<D> E>
-decltype(auto) operator/=(D&& dst, const E& e) {
+constexpr decltype(auto) operator/=(D&& dst, const E& e) {
   return detail::update_with<detail::Divide>(std::forward<D>(dst), e);
 }
 
 /// `assign(dst, dst % e)`.
 template <class D, detail::update_of<D> E>
-decltype(auto) operator%=(D&& dst, const E& e) {
+constexpr decltype(auto) operator%=(D&& dst, const E& e) {
   return detail::update_with<detail::Remainder>(std::forward<D>(dst), e);
 }
 
 /// `assign(dst, dst & e)`.
 template <class D, detail::update_of<D> E>
-decltype(auto) operator&=(D&& dst, const E& e) {
+constexpr decltype(auto) operator&=(D&& dst, const E& e) {
   return detail::update_with<detail::BitAnd>(std::forward<D>(dst), e);
 }
 
 /// `assign(dst, dst | e)`.
 template <class D, detail::update_of<D> E>
-decltype(auto) operator|=(D&& dst, const E& e) {
+constexpr decltype(auto) operator|=(D&& dst, const E& e) {
   return detail::update_with<detail::BitOr>(std::forward<D>(dst), e);
 }
 
 /// `assign(dst, dst ^ e)`.
 template <class D, detail::update_of<D> E>
-decltype(auto) operator^=(D&& dst, const E& e) {
+constexpr decltype(auto) operator^=(D&& dst, const E& e) {
   return detail::update_with<detail::BitXor>(std::forward<D>(dst), e);
 }
 
 /// `assign(dst, dst << e)`.
 template <class D, detail::update_of<D> E>
-decltype(auto) operator<<=(D&& dst, const E& e) {
+constexpr decltype(auto) operator<<=(D&& dst, const E& e) {
   return detail::update_with<detail::ShiftLeft>(std::forward<D>(dst), e);
 }
 
 /// `assign(dst, dst >> e)`.
 template <class D, detail::update_of<D> E>
-decltype(auto) operator>>=(D&& dst, const E& e) {
+constexpr decltype(auto) operator>>=(D&& dst, const E& e) {
   return detail::update_with<detail::ShiftRight>(std::forward<D>(dst), e);
 }
 

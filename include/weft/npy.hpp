@@ -32,6 +32,8 @@ template <element T, index_t... Extents>
 /// Writes the values of `e` as a .npy file. If it throws, the file at `path` is as it was.
 template <expression E>
 void save_npy(const std::filesystem::path& path, const E& e) {
+  static_assert(detail::residence_of<E> != detail::Residence::device,
+                "weft: save_npy needs host data; use to_host()");
   const auto shape = e.shape();
   const auto save = [&](const typename E::value_type* data) {
     detail::npy::save(path, detail::element_type_of<typename E::value_type>, shape.extents(), data);

@@ -10,127 +10,127 @@ namespace weft {
 
 /// The sum; integers wrap.
 template <class A, detail::operands<A> B>
-auto operator+(const A& a, const B& b) {
+constexpr auto operator+(const A& a, const B& b) {
   return detail::apply_operation<detail::Add>(a, b);
 }
 
 /// The difference; integers wrap.
 template <class A, detail::operands<A> B>
-auto operator-(const A& a, const B& b) {
+constexpr auto operator-(const A& a, const B& b) {
   return detail::apply_operation<detail::Subtract>(a, b);
 }
 
 /// The product; integers wrap.
 template <class A, detail::operands<A> B>
-auto operator*(const A& a, const B& b) {
+constexpr auto operator*(const A& a, const B& b) {
   return detail::apply_operation<detail::Multiply>(a, b);
 }
 
 /// The quotient. Integers truncate, as in C++, and dividing them by 0 gives 0.
 template <class A, detail::operands<A> B>
-auto operator/(const A& a, const B& b) {
+constexpr auto operator/(const A& a, const B& b) {
   return detail::apply_operation<detail::Divide>(a, b);
 }
 
 /// The remainder, with the sign of `a`: `fmod` on floats. An integer modulo 0 is 0.
 template <class A, detail::operands<A> B>
-auto operator%(const A& a, const B& b) {
+constexpr auto operator%(const A& a, const B& b) {
   return detail::apply_operation<detail::Remainder>(a, b);
 }
 
 /// Whether both are true or nonzero. Both are always evaluated.
 template <class A, detail::operands<A> B>
-auto operator&&(const A& a, const B& b) {
+constexpr auto operator&&(const A& a, const B& b) {
   return detail::apply_operation<detail::And>(a, b);
 }
 
 /// Whether either is true or nonzero. Both are always evaluated.
 template <class A, detail::operands<A> B>
-auto operator||(const A& a, const B& b) {
+constexpr auto operator||(const A& a, const B& b) {
   return detail::apply_operation<detail::Or>(a, b);
 }
 
 /// The bits set in both.
 template <class A, detail::operands<A> B>
-auto operator&(const A& a, const B& b) {
+constexpr auto operator&(const A& a, const B& b) {
   return detail::apply_operation<detail::BitAnd>(a, b);
 }
 
 /// The bits set in either.
 template <class A, detail::operands<A> B>
-auto operator|(const A& a, const B& b) {
+constexpr auto operator|(const A& a, const B& b) {
   return detail::apply_operation<detail::BitOr>(a, b);
 }
 
 /// The bits set in just one.
 template <class A, detail::operands<A> B>
-auto operator^(const A& a, const B& b) {
+constexpr auto operator^(const A& a, const B& b) {
   return detail::apply_operation<detail::BitXor>(a, b);
 }
 
 /// `a` shifted left; a count out of range gives 0.
 template <class A, detail::operands<A> B>
-auto operator<<(const A& a, const B& b) {
+constexpr auto operator<<(const A& a, const B& b) {
   return detail::apply_operation<detail::ShiftLeft>(a, b);
 }
 
 /// `a` shifted right; a count out of range gives 0, or -1 for a negative `a`.
 template <class A, detail::operands<A> B>
-auto operator>>(const A& a, const B& b) {
+constexpr auto operator>>(const A& a, const B& b) {
   return detail::apply_operation<detail::ShiftRight>(a, b);
 }
 
 /// Where `a` equals `b`.
 template <class A, detail::operands<A> B>
-auto operator==(const A& a, const B& b) {
+constexpr auto operator==(const A& a, const B& b) {
   return detail::apply_comparison<detail::Equal>(a, b);
 }
 
 /// Where `a` differs from `b`.
 template <class A, detail::operands<A> B>
-auto operator!=(const A& a, const B& b) {
+constexpr auto operator!=(const A& a, const B& b) {
   return detail::apply_comparison<detail::NotEqual>(a, b);
 }
 
 /// Where `a` is below `b`.
 template <class A, detail::operands<A> B>
-auto operator<(const A& a, const B& b) {
+constexpr auto operator<(const A& a, const B& b) {
   return detail::apply_comparison<detail::Less>(a, b);
 }
 
 /// Where `a` is at most `b`.
 template <class A, detail::operands<A> B>
-auto operator<=(const A& a, const B& b) {
+constexpr auto operator<=(const A& a, const B& b) {
   return detail::apply_comparison<detail::LessEqual>(a, b);
 }
 
 /// Where `a` is above `b`.
 template <class A, detail::operands<A> B>
-auto operator>(const A& a, const B& b) {
+constexpr auto operator>(const A& a, const B& b) {
   return detail::apply_comparison<detail::Greater>(a, b);
 }
 
 /// Where `a` is at least `b`.
 template <class A, detail::operands<A> B>
-auto operator>=(const A& a, const B& b) {
+constexpr auto operator>=(const A& a, const B& b) {
   return detail::apply_comparison<detail::GreaterEqual>(a, b);
 }
 
 /// The negation; integers wrap.
 template <detail::operands E>
-auto operator-(const E& x) {
+constexpr auto operator-(const E& x) {
   return detail::apply_operation<detail::Negate>(x);
 }
 
 /// Where `x` is false or zero.
 template <detail::operands E>
-auto operator!(const E& x) {
+constexpr auto operator!(const E& x) {
   return detail::apply_operation<detail::Not>(x);
 }
 
 /// Each bit flipped; for bool, the same as `!`.
 template <detail::operands E>
-auto operator~(const E& x) {
+constexpr auto operator~(const E& x) {
   return detail::apply_operation<detail::BitNot>(x);
 }
 

@@ -66,7 +66,7 @@ auto reshape(E&& t, const Arguments&... extents) {
   using Node = detail::node_t<std::remove_cvref_t<E>>;
   using S = decltype(detail::to_shape(extents...));
   static_assert(detail::is_stored<Node>, "weft: reshape needs a tensor or a view; eval(e) first");
-  detail::Stored<typename Node::value_type, S> result;
+  detail::Stored<typename Node::value_type, S, Node::residence> result;
   if constexpr (detail::is_stored<Node>) {
     detail::AxisArray<S> target;
     if constexpr ((detail::extent<Arguments> && ...)) {

@@ -11,47 +11,57 @@
 
 namespace weft {
 
-/// Owns a row-major buffer that is aligned to 64 bytes. Copies are deep and moves are cheap.
-/// Each of `Extents...` is a size or `dyn`.
 template <element T, index_t... Extents>
-class Tensor : public detail::Expression<Tensor<T, Extents...>, T, Shape<Extents...>> {
-  using Node = detail::Stored<T, Shape<Extents...>>;
+class DeviceTensor;
+
+namespace detail {
+
+/// All but the name of a `Tensor` or a `DeviceTensor`, which is `Self`.
+template <template <class, index_t...> class Self, Residence Place, element T, index_t... Extents>
+class BasicTensor
+    : public Expression<BasicTensor<Self, Place, T, Extents...>, T, Shape<Extents...>> {
+  using Node = Stored<T, Shape<Extents...>, Place>;
+  using Derived = Self<T, Extents...>;
+  using Executor = executor_for_t<Place>;
   /// Whether a tensor without a buffer still has elements by its shape.
   static constexpr bool is_never_empty = ((Extents > 0) && ...);
 
  public:
   /// Dynamic extents are 0. If there are none, the elements are 0.
-  Tensor() {
-    if constexpr (is_never_empty) {
-      node_ = Node::allocated({});
-      std::memset(node_.data, 0, static_cast<std::size_t>(this->size()) * sizeof(T));
+  BasicTensor() {
+    if constexpr (is_never_empty && Place == Residence::host) {
+      node_ = new_array<T>(Shape<Extents...>{}, Executor{});
+      std::memset(static_cast<void*>(node_.data), 0,
+                  static_cast<std::size_t>(this->size()) * sizeof(T));
+    } else if constexpr (is_never_empty) {
+      take(T{});
     }
   }
 
-  Tensor(const Tensor& other) : Tensor(detail::Access{}, Node{}) { *this = other; }
-  Tensor(Tensor&& other) noexcept : node_(std::exchange(other.node_, {})) {}
-  ~Tensor() = default;
+  BasicTensor(const BasicTensor& other) : BasicTensor(Access{}, Node{}) { take(other); }
+  BasicTensor(BasicTensor&& other) noexcept : node_(std::exchange(other.node_, {})) {}
+  ~BasicTensor() = default;
 
   /// Evaluates `e`, which has the same rank, converting as `cast` does.
   template <expression E>
-  Tensor(const E& e) {
-    *this = e;
+  BasicTensor(const E& e) {
+    take(e);
   }
 
   /// Takes over the buffer of a tensor whose static extents differ.
   template <index_t... Other>
     requires std::constructible_from<Shape<Extents...>, Shape<Other...>>
-  Tensor(Tensor<T, Other...>&& other) {
-    *this = std::move(other);
+  BasicTensor(Self<T, Other...>&& other) {
+    take_buffer(other);
   }
 
-  Tensor& operator=(const Tensor& other) {
-    if (this != &other) operator= <Tensor>(other);
+  BasicTensor& operator=(const BasicTensor& other) {
+    if (this != &other) take(other);
     return *this;
   }
 
   /// Replaces the buffer; earlier views keep the old one.
-  Tensor& operator=(Tensor&& other) noexcept {
+  BasicTensor& operator=(BasicTensor&& other) noexcept {
     node_ = std::exchange(other.node_, {});
     return *this;
   }
@@ -59,26 +69,17 @@ class Tensor : public detail::Expression<Tensor<T, Extents...>, T, Shape<Extents
   /// The same, for a tensor whose static extents differ. Throws `ShapeError` if it does not fit.
   template <index_t... Other>
     requires std::constructible_from<Shape<Extents...>, Shape<Other...>>
-  Tensor& operator=(Tensor<T, Other...>&& other) {
-    node_ = detail::with_shape_type<Shape<Extents...>>(other.node());
-    other.node_ = {};
-    return *this;
+  Derived& operator=(Self<T, Other...>&& other) {
+    take_buffer(other);
+    return static_cast<Derived&>(*this);
   }
 
   /// Takes the shape and the values of `e`, or fills with a scalar. The buffer is kept if the shape
   /// is unchanged.
-  template <detail::value E>
-  Tensor& operator=(const E& e) {
-    if constexpr (detail::scalar<E>) {
-      replace(node_.shape, detail::source_node<T>(e));
-    } else if constexpr (!std::constructible_from<Shape<Extents...>, typename E::shape_type>) {
-      static_assert(detail::never<Shape<Extents...>, typename E::shape_type>,
-                    "weft: a tensor takes the shape of what is assigned to it, so the ranks and "
-                    "static extents must agree; to broadcast, use assign(tensor, e)");
-    } else {
-      replace(Shape<Extents...>(e.shape()), detail::node_of(e));
-    }
-    return *this;
+  template <value E>
+  Derived& operator=(const E& e) {
+    take(e);
+    return static_cast<Derived&>(*this);
   }
 
   /// The extents.
@@ -91,43 +92,75 @@ class Tensor : public detail::Expression<Tensor<T, Extents...>, T, Shape<Extents
   [[nodiscard]] const T* data() const { return node_.data; }
 
   /// A view of all the elements, which keeps the buffer alive.
-  [[nodiscard]] View<T, Extents...> view() { return detail::wrap_node<true>(node()); }
-  [[nodiscard]] View<const T, Extents...> view() const { return detail::wrap_node<false>(node()); }
+  [[nodiscard]] view_t<Place, T, Extents...> view() { return wrap_node<true>(node()); }
+  [[nodiscard]] view_t<Place, const T, Extents...> view() const { return wrap_node<false>(node()); }
 
   /// The element, if every axis has an integer; otherwise a view of a slice. Throws `IndexError`.
   template <class... Subscripts>
   decltype(auto) operator()(const Subscripts&... subscripts) {
-    return detail::index_stored<true>(node(), subscripts...);
+    return index_stored<true>(node(), subscripts...);
   }
   template <class... Subscripts>
   decltype(auto) operator()(const Subscripts&... subscripts) const {
-    return detail::index_stored<false>(node(), subscripts...);
+    return index_stored<false>(node(), subscripts...);
   }
 
  private:
-  friend detail::Access;
-  template <element U, index_t... Other>
-  friend class Tensor;
+  friend Access;
+  template <template <class, index_t...> class, Residence, element, index_t...>
+  friend class BasicTensor;
 
-  Tensor(detail::Access /*key*/, Node node) : node_(std::move(node)) {}
+  BasicTensor(Access /*key*/, Node node) : node_(std::move(node)) {}
 
   [[nodiscard]] const Node& node() const {
-    if (is_never_empty && node_.data == nullptr) detail::throw_moved_from(node_.shape.extents());
+    if (is_never_empty && node_.data == nullptr) throw_moved_from(node_.shape.extents());
     return node_;
   }
 
-  template <detail::tree_node Source>
+  template <index_t... Other>
+  void take_buffer(BasicTensor<Self, Place, T, Other...>& other) {
+    node_ = with_shape_type<Shape<Extents...>>(other.node());
+    other.node_ = {};
+  }
+
+  template <value E>
+  void take(const E& e) {
+    if constexpr (scalar<E>) {
+      replace(node_.shape, source_node<T>(e));
+    } else if constexpr (!std::constructible_from<Shape<Extents...>, typename E::shape_type>) {
+      static_assert(never<Shape<Extents...>, typename E::shape_type>,
+                    "weft: a tensor takes the shape of what is assigned to it, so the ranks and "
+                    "static extents must agree; to broadcast, use assign(tensor, e)");
+    } else {
+      replace(Shape<Extents...>(e.shape()), node_of(e));
+    }
+  }
+
+  template <tree_node Source>
   void replace(const Shape<Extents...>& shape, const Source& source) {
     if (node_.data != nullptr && shape == node_.shape) {
-      detail::write_node(node_, source, Cpu{});
+      write_node(node_, source, Executor{});
     } else {
-      Node fresh = Node::allocated(shape);
-      detail::write_node(fresh, source, Cpu{}, true);
+      Node fresh = new_array<T>(shape, Executor{});
+      write_node(fresh, source, Executor{}, true);
       node_ = std::move(fresh);
     }
   }
 
   Node node_;
+};
+
+}  // namespace detail
+
+/// Owns a row-major buffer that is aligned to 64 bytes. Copies are deep and moves are cheap.
+/// Each of `Extents...` is a size or `dyn`.
+template <element T, index_t... Extents>
+class Tensor : public detail::BasicTensor<Tensor, detail::Residence::host, T, Extents...> {
+  using Base = detail::BasicTensor<weft::Tensor, detail::Residence::host, T, Extents...>;
+
+ public:
+  using Base::Base;
+  using Base::operator=;
 };
 
 /// `Tensor t = e;` keeps the element type and the static extents of `e`.
@@ -136,10 +169,18 @@ Tensor(const detail::Expression<E, T, Shape<Extents...>>&) -> Tensor<T, Extents.
 
 namespace detail {
 
+/// The tensor that owns a new row-major array.
+template <element T, index_t... Extents, Residence Place>
+auto own_node(Stored<T, Shape<Extents...>, Place> node) {
+  using Result = std::conditional_t<Place == Residence::device, DeviceTensor<T, Extents...>,
+                                    Tensor<T, Extents...>>;
+  return Access::make<Result>(std::move(node));
+}
+
 /// A tensor whose elements are not initialised.
 template <element T, index_t... Extents>
 Tensor<T, Extents...> new_tensor(const Shape<Extents...>& shape) {
-  return Access::make<Tensor<T, Extents...>>(Stored<T, Shape<Extents...>>::allocated(shape));
+  return own_node(new_array<T>(shape, Cpu{}));
 }
 
 }  // namespace detail

@@ -14,10 +14,12 @@
 namespace weft {
 namespace detail {
 
-/// `node(subscripts...)` for stored elements: one of them if each axis has an integer, else a view.
-template <bool Writable, element T, any_shape S, class... Subscripts>
-decltype(auto) index_stored(const Stored<T, S>& node, const Subscripts&... subscripts) {
-  if constexpr (sizeof...(Subscripts) == S::rank && (extent<Subscripts> && ...)) {
+/// `node(subscripts...)` for stored elements: on the host, one of them if each axis has an integer;
+/// else a view.
+template <bool Writable, element T, any_shape S, Residence Place, class... Subscripts>
+decltype(auto) index_stored(const Stored<T, S, Place>& node, const Subscripts&... subscripts) {
+  if constexpr (Place == Residence::host && sizeof...(Subscripts) == S::rank &&
+                (extent<Subscripts> && ...)) {
     index_t offset = 0;
     [[maybe_unused]] std::size_t axis = 0;
     ((offset +=
@@ -31,46 +33,43 @@ decltype(auto) index_stored(const Stored<T, S>& node, const Subscripts&... subsc
 }
 
 /// The same elements under another type of shape.
-template <any_shape S, element T, any_shape From>
-Stored<T, S> with_shape_type(Stored<T, From> node) {
+template <any_shape S, element T, any_shape From, Residence Place>
+Stored<T, S, Place> with_shape_type(Stored<T, From, Place> node) {
   return {std::move(node.owner), node.data, S(node.shape), node.strides};
 }
 
-}  // namespace detail
-
-/// Strided elements of `T`, read-only if that is const. Copying a view does not copy them. A view
-/// of a `Tensor` keeps its buffer alive; one of foreign memory borrows it.
-template <class T, index_t... Extents>
-class View
-    : public detail::Expression<View<T, Extents...>, std::remove_const_t<T>, Shape<Extents...>> {
-  using Node = detail::Stored<std::remove_const_t<T>, Shape<Extents...>>;
+/// All but the name of a `View` or a `DeviceView`.
+template <Residence Place, class T, index_t... Extents>
+class BasicView : public Expression<BasicView<Place, T, Extents...>, std::remove_const_t<T>,
+                                    Shape<Extents...>> {
+  using Node = Stored<std::remove_const_t<T>, Shape<Extents...>, Place>;
 
  public:
-  View(const View&) = default;
-  ~View() = default;
+  BasicView(const BasicView&) = default;
+  ~BasicView() = default;
 
   /// A view of a tensor or of another view, to which it may add `const` and `dyn`.
   template <expression E>
     requires(
-        !std::same_as<std::remove_cvref_t<E>, View> &&
+        !std::same_as<std::remove_cvref_t<E>, BasicView> &&
+        residence_of<std::remove_cvref_t<E>> == Place &&
         std::convertible_to<decltype(std::declval<E&>().data()), T*> &&
         std::constructible_from<Shape<Extents...>, typename std::remove_cvref_t<E>::shape_type>)
   explicit(!std::convertible_to<typename std::remove_cvref_t<E>::shape_type, Shape<Extents...>>)
-      View(E&& other)
-      : node_(detail::with_shape_type<Shape<Extents...>>(detail::node_of(other))) {}
+      BasicView(E&& other)
+      : node_(with_shape_type<Shape<Extents...>>(node_of(other))) {}
 
   // NOLINTBEGIN(misc-unconventional-assign-operator): these write elements, and rebind nothing.
   /// Writes through a slice, as `assign` does: `t(range(0, 2)) = e`.
-  template <detail::value E>
+  template <value E>
   void operator=(const E& e) && {
     weft::assign(*this, e);
   }
-  void operator=(const View& e) && { weft::assign(*this, e); }
 
   // On a named view `=` could mean rebinding too, and writing through would break `std::swap`.
-  template <detail::value E>
-  void operator=(const E&) const& = delete;     // weft: use assign(view, e) on a named view
-  void operator=(const View&) const& = delete;  // weft: use assign(view, e) on a named view
+  template <value E>
+  void operator=(const E&) const& = delete;          // weft: use assign(view, e) on a named view
+  void operator=(const BasicView&) const& = delete;  // weft: use assign(view, e) on a named view
   // NOLINTEND(misc-unconventional-assign-operator)
 
   /// The extents.
@@ -80,21 +79,43 @@ class View
   /// For each axis, the distance between neighbours in elements.
   [[nodiscard]] std::array<index_t, sizeof...(Extents)> strides() const { return node_.strides; }
   /// Another view of the same elements.
-  [[nodiscard]] View view() const { return *this; }
+  [[nodiscard]] view_t<Place, T, Extents...> view() const {
+    return wrap_node<!std::is_const_v<T>>(node_);
+  }
 
   /// The element, if every axis has an integer; otherwise a slice. Throws `IndexError`.
   template <class... Subscripts>
   decltype(auto) operator()(const Subscripts&... subscripts) const {
-    return detail::index_stored<!std::is_const_v<T>>(node_, subscripts...);
+    return index_stored<!std::is_const_v<T>>(node_, subscripts...);
   }
 
  private:
-  friend detail::Access;
-  View(detail::Access /*key*/, Node node) : node_(std::move(node)) {}
+  friend Access;
+  BasicView(Access /*key*/, Node node) : node_(std::move(node)) {}
 
   [[nodiscard]] const Node& node() const { return node_; }
 
   Node node_;
+};
+
+}  // namespace detail
+
+/// Strided elements of `T`, read-only if that is const. Copying a view does not copy them. A view
+/// of a `Tensor` keeps its buffer alive; one of foreign memory borrows it.
+template <class T, index_t... Extents>
+class View : public detail::BasicView<detail::Residence::host, T, Extents...> {
+  using Base = detail::BasicView<detail::Residence::host, T, Extents...>;
+
+ public:
+  using Base::Base;
+  using Base::operator=;
+  View(const View&) = default;
+  ~View() = default;
+
+  // NOLINTBEGIN(misc-unconventional-assign-operator): as for any other expression on the right.
+  void operator=(const View& e) && { weft::assign(*this, e); }
+  void operator=(const View&) const& = delete;  // weft: use assign(view, e) on a named view
+  // NOLINTEND(misc-unconventional-assign-operator)
 };
 
 namespace detail {
@@ -114,6 +135,16 @@ struct StrideList {
 
   std::array<index_t, Rank> values;
 };
+
+/// A view of a caller's memory in `Place`.
+template <Residence Place, maybe_const_element T, any_shape S>
+auto borrow(T* data, const S& shape, const AxisArray<S>& strides) {
+  using Element = std::remove_const_t<T>;
+  check_borrowed(data, shape.extents(), strides, sizeof(T));
+  // The type of the view keeps const data from being written.
+  return wrap_node<!std::is_const_v<T>>(
+      Stored<Element, S, Place>{{}, const_cast<Element*>(data), shape, strides});
+}
 
 /// Something that holds elements one after another.
 template <class C>
@@ -145,11 +176,7 @@ template <detail::maybe_const_element T, index_t... Extents>
 View<T, Extents...> strided_view(
     T* data, const Shape<Extents...>& shape,
     const std::type_identity_t<detail::StrideList<sizeof...(Extents)>>& strides) {
-  using Element = std::remove_const_t<T>;
-  detail::check_borrowed(data, shape.extents(), strides.values, sizeof(T));
-  // The type of the view keeps const data from being written.
-  return detail::wrap_node<!std::is_const_v<T>>(detail::Stored<Element, Shape<Extents...>>{
-      {}, const_cast<Element*>(data), shape, strides.values});
+  return detail::borrow<detail::Residence::host>(data, shape, strides.values);
 }
 
 /// Borrows row-major memory. `extents` are integers and `dim<N>`s, or one `Shape`.

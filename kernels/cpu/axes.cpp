@@ -54,12 +54,6 @@ std::size_t drop_unit_axes(Loop& loop) {
   return std::min<std::size_t>(first, max_rank - 1);
 }
 
-bool are_contiguous(const Loop& loop, std::size_t outer, std::size_t inner) {
-  return std::ranges::all_of(loop.ports, [&](const Port& port) {
-    return port.strides[outer] == port.strides[inner] * loop.extents[inner];
-  });
-}
-
 }  // namespace
 
 SlotList axes_in_memory_order(const Loop& loop) {
@@ -95,6 +89,12 @@ std::size_t order_and_merge_axes(Loop& loop) {
     }
   }
   return drop_unit_axes(loop);
+}
+
+bool are_contiguous(const Loop& loop, std::size_t outer, std::size_t inner) {
+  return std::ranges::all_of(loop.ports, [&](const Port& port) {
+    return port.strides[outer] == port.strides[inner] * loop.extents[inner];
+  });
 }
 
 void swap_slots(Loop& loop, std::size_t a, std::size_t b) {

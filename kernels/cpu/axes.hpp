@@ -18,6 +18,9 @@ SlotList axes_in_memory_order(const Loop& loop);
 /// the last slots; returns the first of those.
 std::size_t order_and_merge_axes(Loop& loop);
 
+/// Whether `inner` runs on into `outer` in every port, so that the two are one axis.
+bool are_contiguous(const Loop& loop, std::size_t outer, std::size_t inner);
+
 /// Exchanges two axes.
 void swap_slots(Loop& loop, std::size_t a, std::size_t b);
 

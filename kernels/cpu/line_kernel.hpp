@@ -20,18 +20,22 @@ concept line_operation = requires(StridedLine<typename Operation::input_t> line,
   { Operation::work } -> std::convertible_to<int>;
 };
 
+/// Its formula, for `explain`.
+template <line_operation Operation>
+inline constexpr auto line_tokens = [] {
+  constexpr Token constant{Token::Kind::constant, element_type_of<index_t>};
+  return std::array{Token{Token::Kind::operation, element_type_of<typename Operation::result_t>, 4,
+                          false, Operation::name},
+                    Token{Token::Kind::input, element_type_of<typename Operation::input_t>},
+                    constant, constant, constant};
+}();
+
 inline namespace WEFT_PACK_NAMESPACE {
 
 /// Its constants are the stride and the length of the input's lines, and the parameter.
 template <line_operation Operation>
 struct LineLoop {
-  using In = typename Operation::input_t;
   using Out = typename Operation::result_t;
-
-  static constexpr Token constant{Token::Kind::constant, element_type_of<index_t>};
-  static constexpr std::array formula{
-      Token{Token::Kind::operation, element_type_of<Out>, 4, false, Operation::name},
-      Token{Token::Kind::input, element_type_of<In>}, constant, constant, constant};
 
   static void run([[maybe_unused]] const Cursor* cursors,
                   [[maybe_unused]] KernelArguments arguments, [[maybe_unused]] index_t begin,
@@ -61,7 +65,7 @@ inline constexpr Kernel line_kernel{.run = &LineLoop<Operation>::run,
                                     .counts_lanes = true,
                                     .inputs = 1,
                                     .constants = 3,
-                                    .formula = LineLoop<Operation>::formula.data(),
+                                    .formula = line_tokens<Operation>.data(),
                                     .pack = pack_name,
                                     .instructions = instruction_set};
 

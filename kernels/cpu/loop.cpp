@@ -77,4 +77,11 @@ const Kernel& copy_kernel(ElementType type) {
   return kernels.at(static_cast<std::size_t>(std::countr_zero(type.bytes)));
 }
 
+Loop copy_loop(const PerAxis& extents, const Port& from, const Port& to) {
+  Loop loop;
+  loop.extents = extents;
+  loop.add_step({&copy_kernel(from.type), {loop.port_index(from), loop.port_index(to)}, {}});
+  return loop;
+}
+
 }  // namespace weft::detail

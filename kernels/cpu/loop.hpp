@@ -70,6 +70,12 @@ struct Fold {
   const RowSumKernel* row_sum =
       nullptr;  ///< If there is one that can replace the loop's only step.
 
+  // A GPU divides a long fold into parts, whose totals a second loop merges.
+  index_t parts = 1;
+  index_t part_stride = 0;  ///< In the results and the extras.
+  bool merges = false;      ///< Whether its values are the results of parts.
+  int partial_extras = -1;  ///< The extras that go with those.
+
   /// Whether `port` is written or counted by the fold itself, and so is fed to no step.
   [[nodiscard]] bool owns(int port) const {
     return port == results || port == extras || port == positions;
@@ -102,5 +108,8 @@ struct Loop {
 
 /// The kernel that copies elements of this type.
 const Kernel& copy_kernel(ElementType type);
+
+/// The loop that copies `from` to `to`.
+Loop copy_loop(const PerAxis& extents, const Port& from, const Port& to);
 
 }  // namespace weft::detail

@@ -41,7 +41,10 @@ void scatter_all(const Scatter& scatter, Offsets start) {
 
 }  // namespace
 
-void Scatter::run(int threads) const {
+void Scatter::run(int most_threads) const {
+  double work = 16;
+  for (const index_t extent : extents) work *= static_cast<double>(extent);
+  const int threads = threads_for(work, most_threads);
   std::size_t shared = 0;
   while (shared != max_rank && to_strides[shared] == 0) ++shared;
   if (shared == max_rank) {

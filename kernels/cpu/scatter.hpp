@@ -13,14 +13,17 @@ struct Scatter {
   std::byte* to = nullptr;
   PerAxis to_strides{};
   index_t line_stride = 0;
+  index_t line_extent = 0;
+  std::size_t indexed = 0;  ///< The slot of the lines.
   const index_t* positions = nullptr;
   PerAxis position_strides{};
   const std::byte* values = nullptr;
   PerAxis value_strides{};
   index_t bytes = 0;
 
-  /// Threads take different lines, so of two writes to one element the later always wins.
-  void run(int threads) const;
+  /// Threads take different lines, so of two writes to one element the later always wins. 0 asks
+  /// for the default number.
+  void run(int most_threads) const;
 };
 
 }  // namespace weft::detail

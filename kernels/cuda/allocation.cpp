@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <iterator>
 #include <map>
 
 #include <weft/kernels/cuda/allocation.cuh>
@@ -67,12 +68,13 @@ class OnDevice {
   bool is_other_;
 };
 
-/// Whether all of `marks` are on this thread's default stream, and that can take more work.
-bool are_on_default_stream(const Marks& marks) {
+/// Whether all of `touches` are on this thread's default stream, and that can take more work.
+bool are_on_default_stream(const Touches& touches) {
   if (is_capturing(cudaStreamPerThread)) return false;
   unsigned long long id = 0;
   check(cudaStreamGetId(cudaStreamPerThread, &id), "cudaStreamGetId");
-  return std::ranges::all_of(marks, [id](const auto& mark) { return mark->stream_id() == id; });
+  return std::ranges::all_of(touches,
+                             [id](const Touch& touch) { return touch.mark->stream_id() == id; });
 }
 
 }  // namespace
@@ -106,7 +108,7 @@ std::shared_ptr<Allocation> Allocation::make(index_t bytes, cudaStream_t stream)
   if (is_capturing(stream)) stream = side_stream();
   allocation->data_ = allocate_in_order(bytes, stream);
   allocation->bytes_ = bytes;
-  allocation->written_ = std::make_shared<const Mark>(stream);
+  allocation->touches_ = {{std::make_shared<const Mark>(stream), true}};
   const std::scoped_lock lock(registry().mutex);
   registry().allocations[allocation->data_] = allocation;
   return allocation;
@@ -138,35 +140,34 @@ Allocation::~Allocation() {
 void Allocation::free_in_order() const {
   const OnDevice owner(device_);
   const OutsideCapture outside;
-  const Marks marks = marks_before(true);
+
   // On the stream that used it, the memory can serve the very next allocation.
-  if (are_on_default_stream(marks)) {
+  if (are_on_default_stream(touches_)) {
     check(cudaFreeAsync(data_, cudaStreamPerThread), "cudaFreeAsync");
     return;
   }
-  for (const auto& mark : marks) {
-    check(cudaStreamWaitEvent(side_stream(), mark->event()), "cudaStreamWaitEvent");
+  for (const Touch& touch : touches_) {
+    check(cudaStreamWaitEvent(side_stream(), touch.mark->event()), "cudaStreamWaitEvent");
   }
   check(cudaFreeAsync(data_, side_stream()), "cudaFreeAsync");
 }
 
-Marks Allocation::marks_before(bool writes) const {
+Touches Allocation::touches_before(bool writes) const {
+  Touches touches;
   const std::scoped_lock lock(mutex_);
-  Marks marks = writes ? read_ : Marks{};
-  if (written_) marks.push_back(written_);
-  return marks;
+  std::ranges::copy_if(touches_, std::back_inserter(touches),
+                       [writes](const Touch& touch) { return writes || touch.writes; });
+  return touches;
 }
 
-void Allocation::note(const std::shared_ptr<const Mark>& mark, bool writes) {
+void Allocation::note(const Touch& touch, const Touches& awaited) {
   const std::scoped_lock lock(mutex_);
-  std::erase_if(read_, [&](const auto& read) {
-    return writes || read->stream_id() == mark->stream_id();
+  // Whoever waits for the new one need not wait for these as well.
+  std::erase_if(touches_, [&](const Touch& earlier) {
+    if (touch.writes) return std::ranges::count(awaited, earlier) != 0;
+    return !earlier.writes && earlier.mark->stream_id() == touch.mark->stream_id();
   });
-  if (writes) {
-    written_ = mark;
-  } else {
-    read_.push_back(mark);
-  }
+  touches_.push_back(touch);
 }
 
 }  // namespace weft::detail::cuda

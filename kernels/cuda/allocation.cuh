@@ -45,7 +45,15 @@ class Mark {
   unsigned long long stream_id_ = 0;
 };
 
-using Marks = std::vector<std::shared_ptr<const Mark>>;
+/// The end of some work on a buffer.
+struct Touch {
+  std::shared_ptr<const Mark> mark;
+  bool writes;
+
+  friend bool operator==(const Touch&, const Touch&) = default;
+};
+
+using Touches = std::vector<Touch>;
 
 class Allocation {
  public:
@@ -63,9 +71,9 @@ class Allocation {
   [[nodiscard]] int device() const { return device_; }
 
   /// What must have ended before the memory is read, or before it is written.
-  [[nodiscard]] Marks marks_before(bool writes) const;
-  /// Notes work that ends at `mark`, and that has waited for `marks_before(writes)`.
-  void note(const std::shared_ptr<const Mark>& mark, bool writes);
+  [[nodiscard]] Touches touches_before(bool writes) const;
+  /// Notes work that has waited for `awaited`.
+  void note(const Touch& touch, const Touches& awaited);
 
  private:
   void free_in_order() const;
@@ -74,8 +82,7 @@ class Allocation {
   index_t bytes_ = 0;
   int device_ = 0;
   mutable std::mutex mutex_;
-  std::shared_ptr<const Mark> written_;
-  Marks read_;  ///< Since it was written; the last on each stream.
+  Touches touches_;
 };
 
 /// `cudaMallocAsync`, for the current device.

@@ -1,5 +1,5 @@
-// The contract between a GPU kernel, which is instantiated in the user's file, and the compiled code
-// that plans its launches.
+// The contract between a GPU kernel, which is instantiated in the user's file, and the compiled
+// code that plans its launches.
 #pragma once
 
 #include <cstddef>

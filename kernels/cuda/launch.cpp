@@ -7,8 +7,6 @@
 namespace weft::detail::cuda {
 namespace {
 
-/// What every GPU since Turing lets one block have.
-constexpr index_t most_shared_bytes = 65536;
 /// This many blocks keep any GPU busy, and with the larger number their ends hardly show.
 constexpr index_t enough_blocks = 1024;
 constexpr index_t plenty_of_blocks = 4096;

@@ -7,7 +7,9 @@
 
 namespace weft::detail::cuda {
 
-/// The shared memory that a block may keep rows in.
+/// The shared memory that every GPU since Turing lets one block have.
+inline constexpr index_t most_shared_bytes = 65536;
+/// The part of it that a block may keep rows in.
 inline constexpr index_t most_row_bytes = 36864;
 
 /// Scratch that lives in shared memory, where each block has its own rows of it.

@@ -108,8 +108,8 @@ struct LoopPlan {
 struct LaunchPlan {
   index_t rows = 1;
   index_t rows_per_block = 1;
-  index_t units = 1;  ///< The blocks of rows, times the parts.
-  Divider parts;      ///< Among which the tasks of each output are divided.
+  index_t units = 1;       ///< The blocks of rows, times the parts.
+  Divider parts;           ///< Among which the tasks of each output are divided.
   int* failure = nullptr;  ///< Set to 1 by a check of data that fails.
   int loop_count = 0;
   Ref<LoopPlan> loops;

@@ -66,9 +66,10 @@ class TeamRanking {
 
   /// A bitonic network whose comparisons all point one way, so that any count can be sorted.
   WEFT_INLINE void sort(index_t count) const {
-    for (index_t half = 1; half < count; half *= 2) {
-      order_pairs(count, 2 * half - 1);
-      for (index_t distance = half / 2; distance != 0; distance /= 2) order_pairs(count, distance);
+    for (index_t sorted = 1; sorted < count; sorted *= 2) {
+      order_pairs(count, 2 * sorted - 1);
+      for (index_t distance = sorted / 2; distance != 0; distance /= 2)
+        order_pairs(count, distance);
     }
   }
 

@@ -53,7 +53,8 @@ Submission::~Submission() {
 
 void Submission::require_waiting(const char* what) const {
   if (!is_captured_) return;
-  throw CudaError(std::string(what) + " has to wait for the GPU, so it cannot be captured in a graph");
+  throw CudaError(std::string(what) +
+                  " has to wait for the GPU, so it cannot be captured in a graph");
 }
 
 void Submission::use(const void* address, bool writes) {
@@ -66,18 +67,18 @@ void Submission::use(const void* address, bool writes) {
     throw CudaError("a tensor is on device " + std::to_string(allocation->device()) +
                     ", but the current device is " + std::to_string(device_));
   }
-  Marks marks = allocation->marks_before(writes);
-  for (const auto& mark : marks) {
+  Touches earlier = allocation->touches_before(writes);
+  for (const Touch& touch : earlier) {
     if (is_captured_) {
       // A graph cannot depend on work outside it.
       const OutsideCapture outside;
-      check(cudaEventSynchronize(mark->event()), "cudaEventSynchronize");
+      check(cudaEventSynchronize(touch.mark->event()), "cudaEventSynchronize");
     } else {
-      check(cudaStreamWaitEvent(stream_, mark->event()), "cudaStreamWaitEvent");
+      check(cudaStreamWaitEvent(stream_, touch.mark->event()), "cudaStreamWaitEvent");
     }
   }
   if (is_captured_) keep_for_graph(allocation);
-  uses_.push_back({allocation, writes, std::move(marks)});
+  uses_.push_back({allocation, writes, std::move(earlier)});
 }
 
 void Submission::keep_for_graph(const std::shared_ptr<Allocation>& allocation) const {

@@ -41,7 +41,7 @@ class Submission {
   struct Use {
     std::shared_ptr<Allocation> allocation;
     bool writes;
-    Marks awaited;
+    Touches awaited;
   };
 
   void keep_for_graph(const std::shared_ptr<Allocation>& allocation) const;

@@ -92,7 +92,7 @@ struct Task {
 
 /// `Count` values that are read or written by one instruction, whatever type the memory has.
 template <class Unit, int Count = 1>
-struct alignas(sizeof(Unit) * Count) __attribute__((may_alias)) Access {
+struct [[gnu::may_alias]] alignas(sizeof(Unit) * Count) Chunk {
   Unit unit[Count];
 };
 
@@ -101,7 +101,7 @@ template <int Bytes, int N>
 class Bundle {
   using Unit = unsigned_t<Bytes>;
   static constexpr int wide_bytes = Bytes * N < 16 ? Bytes * N : 16;
-  using Wide = Access<std::uint32_t, wide_bytes / 4>;
+  using Wide = Chunk<std::uint32_t, wide_bytes / 4>;
 
  public:
   /// Lanes past the turn's count are 0, or copies of the first.
@@ -109,7 +109,7 @@ class Bundle {
     Bundle bundle{};
     const bool is_generated = Bytes == sizeof(index_t) && at.port.is_generated;
     const auto element = [&](index_t address) {
-      return is_generated ? static_cast<Unit>(address) : pointer_at<Access<Unit>>(address)->unit[0];
+      return is_generated ? static_cast<Unit>(address) : pointer_at<Chunk<Unit>>(address)->unit[0];
     };
     if (!is_generated && is_wide(at, turn)) {
       bundle.load_wide(pointer_at<const Wide>(turn.first_address(at)));
@@ -134,7 +134,7 @@ class Bundle {
     }
     WEFT_UNROLL
     for (int i = 0; i != N; ++i) {
-      if (i < turn.count) pointer_at<Access<Unit>>(turn.address(at, i))->unit[0] = lanes_[i];
+      if (i < turn.count) pointer_at<Chunk<Unit>>(turn.address(at, i))->unit[0] = lanes_[i];
     }
   }
 
@@ -185,16 +185,16 @@ class Bundle {
 
 /// The element of `bytes` bytes at `address`, in the low bytes of a word.
 WEFT_INLINE Word load_word(index_t address, int bytes) {
-  if (bytes == 1) return pointer_at<Access<std::uint8_t>>(address)->unit[0];
-  if (bytes == 2) return pointer_at<Access<std::uint16_t>>(address)->unit[0];
-  if (bytes == 4) return pointer_at<Access<std::uint32_t>>(address)->unit[0];
-  return pointer_at<Access<Word>>(address)->unit[0];
+  if (bytes == 1) return pointer_at<Chunk<std::uint8_t>>(address)->unit[0];
+  if (bytes == 2) return pointer_at<Chunk<std::uint16_t>>(address)->unit[0];
+  if (bytes == 4) return pointer_at<Chunk<std::uint32_t>>(address)->unit[0];
+  return pointer_at<Chunk<Word>>(address)->unit[0];
 }
 
 /// The inverse of `load_word`.
 WEFT_INLINE void store_word(index_t address, int bytes, Word word) {
   const auto store = [&]<class Unit>(Unit unit) {
-    pointer_at<Access<Unit>>(address)->unit[0] = unit;
+    pointer_at<Chunk<Unit>>(address)->unit[0] = unit;
   };
   if (bytes == 1) store(static_cast<std::uint8_t>(word));
   if (bytes == 2) store(static_cast<std::uint16_t>(word));

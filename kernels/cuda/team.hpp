@@ -27,7 +27,8 @@ struct Team {
   [[nodiscard]] WEFT_INLINE Tally tally(index_t count) const {
     Tally in_warp{0, count};
     for (int bit = 1; bit < size() && bit < warp_size; bit *= 2) {
-      const auto other = static_cast<index_t>(thread.shuffle(static_cast<Word>(in_warp.total), bit));
+      const auto other =
+          static_cast<index_t>(thread.shuffle(static_cast<Word>(in_warp.total), bit));
       if ((id() & bit) != 0) in_warp.before += other;
       in_warp.total += other;
     }

@@ -1,0 +1,35 @@
+# The target weft::cuda, where there is a CUDA Toolkit. Its own files hold no kernel, so the host
+# compiler builds them, and a user's .cu files choose the architectures.
+
+option(WEFT_USE_CUDA "Define weft::cuda, where the CUDA Toolkit is installed" ON)
+if(NOT WEFT_USE_CUDA)
+  return()
+endif()
+
+# 12.1 is the first that passes more than 4 KB to a kernel.
+find_package(CUDAToolkit 12.1 QUIET)
+if(NOT CUDAToolkit_FOUND)
+  message(STATUS "weft: leaving out weft::cuda, which needs the CUDA Toolkit 12.1 or later")
+  return()
+endif()
+message(STATUS "weft: weft::cuda uses the CUDA Toolkit ${CUDAToolkit_VERSION}")
+
+file(GLOB weft_cuda_sources CONFIGURE_DEPENDS engine/cuda/*.cpp kernels/cuda/*.cpp)
+# Static, so that it launches kernels through the very runtime that its user's files register them
+# with. CMake links that runtime into whatever has a .cu file.
+add_library(weft_cuda STATIC ${weft_cuda_sources})
+add_library(weft::cuda ALIAS weft_cuda)
+set_target_properties(weft_cuda PROPERTIES EXPORT_NAME cuda POSITION_INDEPENDENT_CODE ON)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set_target_properties(weft_cuda PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
+# Only weft::weft's users hold vector loops, so these files too are spared the cost of parsing Vc.
+target_compile_options(weft_cuda PRIVATE -UWEFT_USE_VC)
+target_include_directories(weft_cuda SYSTEM PUBLIC "$<BUILD_INTERFACE:${CUDAToolkit_INCLUDE_DIRS}>")
+target_link_libraries(weft_cuda PUBLIC weft)
+# CMake 3.25.1 cannot ask nvcc for C++20, hence that flag. Where a kernel calls host code, nvcc
+# would only warn, and leave the kernel empty.
+target_compile_options(weft_cuda INTERFACE
+  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;--extended-lambda>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--diag-error=20011,20014>")

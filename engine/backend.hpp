@@ -1,0 +1,103 @@
+// What differs between the executors, for the templates that serve both.
+#pragma once
+
+#include <concepts>
+#include <span>
+#include <type_traits>
+
+#include <weft/engine/execute.hpp>
+#include <weft/engine/lower.hpp>
+#include <weft/kernels/cpu/scatter.hpp>
+
+namespace weft {
+
+struct Cuda;
+
+namespace detail {
+
+/// `Cpu` or `Cuda`.
+template <class X>
+concept any_executor = std::same_as<X, Cpu> || std::same_as<X, Cuda>;
+
+/// The executor for a tree that lives in `Place`, unless one is named.
+template <Residence Place>
+using executor_for_t = std::conditional_t<Place == Residence::device, Cuda, Cpu>;
+
+/// The types behind an `Assignment`: `Source` is written to elements of `T`.
+template <element T, tree_node Source>
+struct Statement;
+
+/// <weft/device.cuh> has the one for `Cuda`.
+template <any_executor X>
+struct Backend;
+
+template <>
+struct Backend<Cpu> {
+  static constexpr Residence residence = Residence::host;
+
+  static Buffer allocate(index_t bytes, const Cpu& /*executor*/) { return detail::allocate(bytes); }
+
+  template <class... Statements>
+  static void run(std::span<const Assignment> assignments, const Cpu& executor) {
+    execute(assignments, executor);
+  }
+
+  template <class... Statements>
+  static Plan explain(std::span<const Assignment> assignments, const Cpu& executor) {
+    return describe(assignments, executor);
+  }
+
+  static void scatter(const Scatter& plan, const Cpu& executor) { plan.run(executor.threads); }
+};
+
+/// Whether `X` can run a statement whose trees live in `Places`; if not, this gives the one compile
+/// error.
+template <any_executor X, Residence... Places>
+constexpr bool can_run() {
+  static_assert(are_together<Places...>,
+                "weft: host and device data in one statement; use to_device() or to_host()");
+  if constexpr (are_together<Places...>) {
+    static_assert(are_together<Backend<X>::residence, Places...>,
+                  "weft: Cpu runs host data and Cuda device data; use to_device() or to_host()");
+  }
+  return are_together<Backend<X>::residence, Places...>;
+}
+
+/// Runs one statement.
+template <tree_node Target, tree_node Source, any_executor X>
+void write_node(const Target& target, const Source& source, const X& executor,
+                bool is_fresh = false) {
+  if constexpr (can_run<X, Target::residence, Source::residence>()) {
+    const Assignment statement = assignment_of(target, source, is_fresh);
+    Backend<X>::template run<Statement<typename Target::value_type, Source>>({&statement, 1},
+                                                                             executor);
+  }
+}
+
+/// A new row-major array where `executor` runs. Its elements are not initialised.
+template <element T, any_shape S, any_executor X>
+Stored<T, S, Backend<X>::residence> new_array(const S& shape, const X& executor) {
+  Buffer buffer = Backend<X>::allocate(byte_count(shape.extents(), sizeof(T)), executor);
+  return {std::move(buffer.owner), reinterpret_cast<T*>(buffer.data), shape, dense_strides(shape)};
+}
+
+/// A new array with the values of `source`.
+template <tree_node N, any_executor X>
+auto evaluated(const N& source, const X& executor) {
+  auto result = new_array<typename N::value_type>(source.shape, executor);
+  write_node(result, source, executor, true);
+  return result;
+}
+
+/// `source` itself if it is stored, and else its values, computed where it lives.
+template <tree_node N>
+auto as_stored(const N& source) {
+  if constexpr (is_stored<N>) {
+    return source;
+  } else {
+    return evaluated(source, executor_for_t<N::residence>{});
+  }
+}
+
+}  // namespace detail
+}  // namespace weft

@@ -1,0 +1,159 @@
+// Tensors and views on a GPU. Programs include <weft/cuda.cuh>, which adds the part that needs
+// nvcc.
+#pragma once
+
+#include <span>
+#include <type_traits>
+
+#include <weft/engine/cuda/execute.cuh>
+#include <weft/engine/cuda/kernel_of.hpp>
+#include <weft/kernels/cuda/scatter.hpp>
+#include <weft/weft.hpp>
+
+namespace weft {
+namespace detail {
+
+template <>
+struct Backend<Cuda> {
+  static constexpr Residence residence = Residence::device;
+
+  static Buffer allocate(index_t bytes, const Cuda& executor) {
+    return cuda::allocate(bytes, executor);
+  }
+
+  template <class... Statements>
+  static void run(std::span<const Assignment> assignments, const Cuda& executor) {
+    if constexpr (sizeof...(Statements) != 0) {
+      cuda::execute(assignments, executor, cuda::kernel_of<Statements...>());
+    }
+  }
+
+  template <class... Statements>
+  static Plan explain(std::span<const Assignment> assignments, const Cuda& executor) {
+    return cuda::describe(assignments, executor, cuda::lanes_of<Statements...>);
+  }
+
+  /// A template, so that only a file that scatters has the kernel.
+  template <class Body = cuda::ScatterBody>
+  static void scatter(const Scatter& plan, const Cuda& executor) {
+    cuda::scatter(plan, executor, cuda::entry_point<Body>());
+  }
+};
+
+}  // namespace detail
+
+/// A `View` of memory on the GPU. Indexing every axis gives a view of rank 0, not a reference.
+template <class T, index_t... Extents>
+class DeviceView : public detail::BasicView<detail::Residence::device, T, Extents...> {
+  using Base = detail::BasicView<detail::Residence::device, T, Extents...>;
+
+ public:
+  using Base::Base;
+  using Base::operator=;
+  DeviceView(const DeviceView&) = default;
+  ~DeviceView() = default;
+
+  // NOLINTBEGIN(misc-unconventional-assign-operator): as in `View`.
+  void operator=(const DeviceView& e) && { weft::assign(*this, e); }
+  void operator=(const DeviceView&) const& = delete;  // weft: use assign(view, e) on a named view
+  // NOLINTEND(misc-unconventional-assign-operator)
+};
+
+/// A `Tensor` on the GPU. Its buffer outlives the work that is queued on it. Indexing every axis
+/// gives a view of rank 0, not a reference.
+template <element T, index_t... Extents>
+class DeviceTensor
+    : public detail::BasicTensor<DeviceTensor, detail::Residence::device, T, Extents...> {
+  using Base = detail::BasicTensor<weft::DeviceTensor, detail::Residence::device, T, Extents...>;
+
+ public:
+  using Base::Base;
+  using Base::operator=;
+};
+
+/// `DeviceTensor t = e;` keeps the element type and the static extents of `e`.
+template <class E, element T, index_t... Extents>
+DeviceTensor(const detail::Expression<E, T, Shape<Extents...>>&) -> DeviceTensor<T, Extents...>;
+
+namespace detail {
+
+/// The values of `e` in row-major order, where they are; with no copy if they lie so already.
+template <expression E, any_executor X>
+auto row_major(const E& e, const X& executor) {
+  if constexpr (is_stored<node_t<E>>) {
+    const auto& node = node_of(e);
+    if (is_dense(node.shape.extents(), node.strides)) return node;
+  }
+  return evaluated(node_of(e), executor);
+}
+
+/// A new tensor where `to` runs, with the values of `e`, which are where `from` does.
+template <expression E, any_executor From, any_executor To>
+auto transferred(const E& e, const From& from, const To& to, const Cuda& queue) {
+  using T = typename E::value_type;
+  const auto source = row_major(e, from);
+  auto result = new_array<T>(e.shape(), to);
+  cuda::transfer(result.data, source.data, e.size() * index_t{sizeof(T)}, queue);
+  return own_node(std::move(result));
+}
+
+}  // namespace detail
+
+/// A new `DeviceTensor` with the values of `e`. A copy from the host has ended when this returns.
+template <expression E>
+[[nodiscard]] auto to_device(const E& e, const Cuda& executor = {}) {
+  if constexpr (detail::residence_of<E> == detail::Residence::host) {
+    return detail::transferred(e, Cpu{.check_data = executor.check_data}, executor, executor);
+  } else {
+    return weft::eval(e, executor);
+  }
+}
+
+/// A new `Tensor` with the values of `e`. It waits for them.
+template <expression E>
+[[nodiscard]] auto to_host(const E& e, const Cuda& executor = {}) {
+  if constexpr (detail::residence_of<E> == detail::Residence::device) {
+    return detail::transferred(e, executor, Cpu{}, executor);
+  } else {
+    return weft::eval(e, Cpu{.check_data = executor.check_data});
+  }
+}
+
+/// A `DeviceTensor` whose elements are not initialised. `extents` are as for `empty`.
+template <element T, class... Arguments>
+  requires detail::shape_arguments<Arguments...>
+[[nodiscard]] auto device_empty(const Arguments&... extents) {
+  return detail::own_node(detail::new_array<T>(detail::to_shape(extents...), Cuda{}));
+}
+
+/// A `DeviceTensor` of zeros.
+template <element T, class... Arguments>
+  requires detail::shape_arguments<Arguments...>
+[[nodiscard]] auto device_zeros(const Arguments&... extents) {
+  auto result = weft::device_empty<T>(extents...);
+  result = T{};
+  return result;
+}
+
+/// Borrows device memory with one stride for each axis, as `strided_view` does. Throws `ValueError`
+/// for memory that the GPU cannot reach.
+template <detail::maybe_const_element T, index_t... Extents>
+DeviceView<T, Extents...> device_strided_view(
+    T* data, const Shape<Extents...>& shape,
+    const std::type_identity_t<detail::StrideList<sizeof...(Extents)>>& strides) {
+  const auto result = detail::borrow<detail::Residence::device>(data, shape, strides.values);
+  if (shape.size() != 0) detail::cuda::check_device_pointer(data);
+  return result;
+}
+
+/// Borrows row-major device memory, as `view` does.
+template <detail::maybe_const_element T, class... Arguments>
+  requires detail::shape_arguments<Arguments...>
+auto device_view(T* data, const Arguments&... extents) {
+  static_assert(sizeof...(Arguments) > 0,
+                "weft: a view of a pointer needs extents: device_view(pointer, n)");
+  const auto shape = detail::to_shape(extents...);
+  return device_strided_view(data, shape, detail::dense_strides(shape));
+}
+
+}  // namespace weft

@@ -1,0 +1,34 @@
+// A GPU for machines that have none. runtime.cpp stands in for the CUDA runtime at link time, so
+// all of weft::cuda runs as it is, and this header stands in for the one `__global__` function.
+//
+// Work runs as late as CUDA allows, and device memory is out of the host's reach meanwhile.
+#pragma once
+
+#include "fibers.hpp"
+
+namespace weft::test {
+
+/// What the emulator has seen, and how it is to behave.
+struct Emulator {
+  RunnerSettings runner;
+  index_t launches = 0;
+  index_t waits = 0;        ///< The calls that would hold up the host.
+  index_t allocations = 0;  ///< Those that have not been freed.
+  /// How many more allocations succeed; all if it is negative.
+  index_t allocations_left = -1;
+};
+
+Emulator& emulator();
+
+}  // namespace weft::test
+
+template <class Body>
+const void* weft::detail::cuda::entry_point() {
+  using Arguments = typename Body::Arguments;
+  static constexpr test::HostKernel kernel{
+      [](const void* arguments, const test::FiberThread& thread) {
+        Body::run(*static_cast<const Arguments*>(arguments), thread);
+      },
+      sizeof(Arguments)};
+  return &kernel;
+}

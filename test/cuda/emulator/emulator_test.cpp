@@ -1,0 +1,85 @@
+// What only the emulator can show: that it finds faults, and what weft asks of the runtime.
+#include <cstdint>
+#include <new>
+#include <random>
+
+#include "../support.hpp"
+
+namespace weft::test {
+namespace {
+
+using detail::cuda::Divider;
+using detail::cuda::Grid;
+
+constexpr auto soft = [](const auto& a) { return softmax(a, last); };
+
+TEST_CASE("the runner catches the removal of any barrier that a result depends on") {
+  const auto x = random(2, 4096);
+  const auto expected = eval(soft(x.host));
+  const auto is_right = [&] { return allclose(to_host(soft(x.device)), expected, 1e-5, 0); };
+  REQUIRE(is_right());
+  // The first follows the copy to shared memory, after which each thread reads its own elements.
+  // The next lies between the warps' maxima and their merging, and the fourth before its use.
+  for (const int barrier : {1, 3}) {
+    CAPTURE(barrier);
+    emulator().runner.removed_barrier = barrier;
+    CHECK(!is_right());
+  }
+  emulator().runner = {};
+}
+
+TEST_CASE("the runner catches a barrier or a shuffle that only some threads reach") {
+  const auto runs = [](void (*body)(const void*, const FiberThread&)) {
+    return run_grid({body, 0}, nullptr, Grid{}, {});
+  };
+  CHECK(runs([](const void*, const FiberThread& thread) { thread.barrier(); }));
+  CHECK(!runs([](const void*, const FiberThread& thread) {
+    if (thread.id() < 64) thread.barrier();
+  }));
+  CHECK(!runs([](const void*, const FiberThread& thread) {
+    if (thread.id() != 5) static_cast<void>(thread.shuffle(0, 1));
+  }));
+}
+
+TEST_CASE("statements do not wait, launch what explain says, and free what they take") {
+  const auto x = random(1, 70001);
+  synchronize();
+  const Emulator before = emulator();
+  {
+    const auto y = eval(soft(x.device));
+    CHECK(emulator().waits == before.waits);
+    CHECK(emulator().launches - before.launches == explain(soft(x.device)).kernels);
+  }
+  synchronize();
+  CHECK(emulator().allocations == before.allocations);
+}
+
+TEST_CASE("a lack of scratch leaves the destination as it was") {
+  auto x = random(1, 70001);
+  emulator().allocations_left = 0;
+  CHECK_THROWS_AS(x.device = soft(x.device), std::bad_alloc);
+  emulator().allocations_left = -1;
+  check_equal(x.device, x.host);
+}
+
+TEST_CASE("a view of memory that the GPU cannot reach is refused") {
+  const float host = 0;
+  CHECK_THROWS_WITH_AS(device_view(&host, 1), doctest::Contains("to_device"), ValueError);
+}
+
+TEST_CASE("division by multiplying is exact on both sides of 2^31") {
+  std::mt19937_64 engine(1);
+  const auto any_size = [&] { return static_cast<index_t>(engine() >> (1 + engine() % 63)); };
+  int wrong = 0;
+  for (int trial = 0; trial != 20000; ++trial) {
+    const index_t divisor = std::max<index_t>(any_size(), 1);
+    const index_t multiple = std::max(any_size() / divisor * divisor, divisor);
+    for (const index_t n : {any_size(), multiple, multiple - 1, index_t{INT32_MAX}, INT64_MAX}) {
+      wrong += Divider(divisor).quotient(n) != n / divisor ? 1 : 0;
+    }
+  }
+  CHECK(wrong == 0);
+}
+
+}  // namespace
+}  // namespace weft::test

@@ -1,0 +1,352 @@
+// The part of the CUDA runtime that weft and its tests call, for one host thread and one device.
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include <cuda_runtime_api.h>
+
+#include "emulator.hpp"
+#include "memory.hpp"
+
+using weft::test::emulator;
+using Work = std::function<void()>;
+
+// The runtime's own names.
+// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+
+struct CUuserObject_st {
+  void* object;
+  cudaHostFn_t destroy;
+};
+
+namespace {
+
+/// What a capture has recorded. A graph, its executable forms and their launches share it.
+struct Recording {
+  Recording() = default;
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  ~Recording() {
+    for (const Work& work : at_end) work();
+  }
+
+  std::vector<Work> steps;
+  std::vector<Work> at_end;
+};
+
+}  // namespace
+
+struct CUgraph_st {
+  std::shared_ptr<Recording> recording = std::make_shared<Recording>();
+};
+
+struct CUgraphExec_st : CUgraph_st {};
+
+struct CUstream_st {
+  unsigned long long id = 0;
+  std::deque<Work> queued;
+  std::size_t finished = 0;
+  cudaGraph_t capture = nullptr;
+};
+
+struct CUevent_st {
+  cudaStream_t stream = nullptr;
+  std::size_t position = 0;
+};
+
+namespace {
+
+struct Device {
+  std::deque<CUstream_st> streams{1};  ///< The first is the default one.
+  cudaError_t fault = cudaSuccess;
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
+  std::vector<const void*> large_kernels;
+};
+
+Device& device() {
+  static Device instance;
+  return instance;
+}
+
+CUstream_st& resolved(cudaStream_t stream) {
+  return stream == nullptr || stream == cudaStreamPerThread ? device().streams.front() : *stream;
+}
+
+CUevent_st end_of(cudaStream_t stream) {
+  CUstream_st& own = resolved(stream);
+  return {&own, own.finished + own.queued.size()};
+}
+
+void run_until(CUevent_st point) {
+  while (point.stream->finished < point.position) {
+    const Work work = std::move(point.stream->queued.front());
+    point.stream->queued.pop_front();
+    ++point.stream->finished;
+    work();
+  }
+}
+
+bool is_captured(cudaStream_t stream) { return resolved(stream).capture != nullptr; }
+
+/// Whether a capture under way forbids this thread to wait, or to allocate outside it.
+bool is_unsafe() {
+  return device().mode != cudaStreamCaptureModeRelaxed &&
+         std::ranges::any_of(device().streams, &CUstream_st::capture);
+}
+
+cudaError_t queue(cudaStream_t stream, Work work) {
+  CUstream_st& own = resolved(stream);
+  if (own.capture != nullptr) {
+    own.capture->recording->steps.push_back(std::move(work));
+  } else {
+    own.queued.push_back(std::move(work));
+  }
+  return device().fault;
+}
+
+cudaError_t wait_for(CUevent_st point) {
+  if (is_unsafe()) return cudaErrorStreamCaptureUnsupported;
+  ++emulator().waits;
+  run_until(point);
+  return device().fault;
+}
+
+bool can_launch(const void* kernel, dim3 grid, dim3 block, std::size_t shared_bytes) {
+  const bool is_large = std::ranges::count(device().large_kernels, kernel) != 0;
+  return grid.x != 0 && grid.x <= INT32_MAX && block.x != 0 &&
+         block.x <= weft::detail::cuda::block_size && shared_bytes <= (is_large ? 65536U : 49152U);
+}
+
+}  // namespace
+
+weft::test::Emulator& weft::test::emulator() {
+  static Emulator instance;
+  return instance;
+}
+
+cudaError_t cudaGetLastError() { return cudaSuccess; }
+const char* cudaGetErrorName(cudaError_t /*error*/) { return "an emulated error"; }
+const char* cudaGetErrorString(cudaError_t /*error*/) { return "see the emulator"; }
+cudaError_t cudaSetDevice(int number) { return number == 0 ? cudaSuccess : cudaErrorInvalidDevice; }
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = 1;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int* number) {
+  *number = 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int /*number*/) {
+  *value = 0;
+  return cudaSuccess;
+}
+
+// Streams and events.
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
+  *stream = &device().streams.emplace_back();
+  (*stream)->id = device().streams.size();
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t /*stream*/) { return cudaSuccess; }
+
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
+  *id = resolved(stream).id;
+  return is_captured(stream) ? cudaErrorStreamCaptureUnsupported : cudaSuccess;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return is_captured(stream) ? cudaErrorStreamCaptureUnsupported : wait_for(end_of(stream));
+}
+
+cudaError_t cudaDeviceSynchronize() {
+  for (CUstream_st& stream : device().streams) {
+    if (const cudaError_t status = cudaStreamSynchronize(&stream)) return status;
+  }
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
+  *event = new CUevent_st;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  delete event;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  *event = end_of(stream);
+  return is_captured(stream) ? cudaErrorCapturedEvent : cudaSuccess;
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) { return wait_for(*event); }
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+  if (is_captured(stream)) return cudaErrorStreamCaptureIsolation;
+  return queue(stream, [point = *event] { run_until(point); });
+}
+
+// Memory.
+
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* /*pool*/, int /*number*/) { return cudaSuccess; }
+
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*attribute*/,
+                                    void* /*value*/) {
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*attribute*/,
+                                    void* /*value*/) {
+  return cudaSuccess;
+}
+
+cudaError_t cudaMallocAsync(void** data, std::size_t bytes, cudaStream_t stream) {
+  if (!is_captured(stream) && is_unsafe()) return cudaErrorStreamCaptureUnsupported;
+  if (emulator().allocations_left == 0) return cudaErrorMemoryAllocation;
+  if (emulator().allocations_left > 0) --emulator().allocations_left;
+  *data = weft::test::map_device_memory(bytes);
+  return *data == nullptr ? cudaErrorMemoryAllocation : cudaSuccess;
+}
+
+cudaError_t cudaFreeAsync(void* data, cudaStream_t stream) {
+  const Work unmap = [data] { weft::test::unmap_device_memory(data); };
+  if (is_captured(stream)) {
+    resolved(stream).capture->recording->at_end.push_back(unmap);
+    return cudaSuccess;
+  }
+  if (is_unsafe()) return cudaErrorStreamCaptureUnsupported;
+  queue(stream, unmap);
+  // A free runs as early as it may, ahead of any work on other streams that it does not wait for.
+  run_until(end_of(stream));
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind /*kind*/,
+                            cudaStream_t stream) {
+  return queue(stream, [=] {
+    const weft::test::DeviceAccess access;
+    std::memcpy(to, from, bytes);
+  });
+}
+
+cudaError_t cudaMemsetAsync(void* to, int value, std::size_t bytes, cudaStream_t stream) {
+  return queue(stream, [=] {
+    const weft::test::DeviceAccess access;
+    std::memset(to, value, bytes);
+  });
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* address) {
+  attributes->type =
+      weft::test::is_device_memory(address) ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered;
+  return cudaSuccess;
+}
+
+// Kernels.
+
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute /*attribute*/,
+                                 int /*value*/) {
+  device().large_kernels.push_back(kernel);
+  return cudaSuccess;
+}
+
+cudaError_t cudaLaunchKernel(const void* entry, dim3 grid, dim3 block, void** arguments,
+                             std::size_t shared_bytes, cudaStream_t stream) {
+  if (!can_launch(entry, grid, block, shared_bytes)) return cudaErrorInvalidConfiguration;
+  ++emulator().launches;
+  const auto* kernel = static_cast<const weft::test::HostKernel*>(entry);
+  const auto* first = static_cast<const std::byte*>(arguments[0]);
+  const weft::detail::cuda::Grid shape{grid.x, static_cast<int>(block.x),
+                                       static_cast<weft::index_t>(shared_bytes)};
+  return queue(stream, [kernel, shape, settings = emulator().runner,
+                        copy = std::vector(first, first + kernel->argument_bytes)] {
+    const weft::test::DeviceAccess access;
+    if (!run_grid(*kernel, copy.data(), shape, settings)) device().fault = cudaErrorLaunchFailure;
+  });
+}
+
+// Graphs.
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
+  std::swap(*mode, device().mode);
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
+  resolved(stream).capture = new CUgraph_st;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
+  *graph = std::exchange(resolved(stream).capture, nullptr);
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+  *status = is_captured(stream) ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
+                                     unsigned long long* /*id*/, cudaGraph_t* graph,
+                                     const cudaGraphNode_t** /*dependencies*/,
+#if CUDART_VERSION >= 13000
+                                     const cudaGraphEdgeData** /*edges*/,
+#endif
+                                     std::size_t* /*count*/) {
+  *graph = resolved(stream).capture;
+  return cudaStreamIsCapturing(stream, status);
+}
+
+cudaError_t cudaUserObjectCreate(cudaUserObject_t* created, void* object, cudaHostFn_t destroy,
+                                 unsigned /*count*/, unsigned /*flags*/) {
+  *created = new CUuserObject_st{object, destroy};
+  return cudaSuccess;
+}
+
+cudaError_t cudaUserObjectRelease(cudaUserObject_t user, unsigned /*count*/) {
+  user->destroy(user->object);
+  delete user;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t user, unsigned /*count*/,
+                                      unsigned /*flags*/) {
+  graph->recording->at_end.emplace_back([user] { cudaUserObjectRelease(user); });
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
+                                 unsigned long long /*flags*/) {
+  *executable = new CUgraphExec_st{*graph};
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
+  return queue(stream, [recording = executable->recording] {
+    for (const Work& work : recording->steps) work();
+  });
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+  delete graph;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
+  delete executable;
+  return cudaSuccess;
+}
+
+// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
