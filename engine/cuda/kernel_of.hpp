@@ -34,9 +34,12 @@ struct Needs {
 template <class... Parts>
 using all_needs_t = decltype((Needs<0>{} | ... | Parts{}));
 
-template <class Formula>
+template <tree_node N>
+inline constexpr std::size_t rank_of = shape_of_t<N>::rank;
+
+template <class Formula, std::size_t Rank>
 using formula_needs_t =
-    Needs<loop_room + Formula::facts.inputs * port_room +
+    Needs<loop_room(Rank, Formula::facts.inputs + 1) +
               (Formula::facts.constants + 1) * sizeof(Word) + state_bytes<Formula>,
           MapStep<Formula>>;
 
@@ -65,14 +68,11 @@ struct InputNeeds<Reindexed<Child, S>, Where> : InputNeeds<Child, Where> {};
 template <element T, tree_node Child, Position Where>
 struct InputNeeds<Map<T, Relabel, Child>, Where> : InputNeeds<Child, Where> {};
 
-/// A counter that is indexed is first stored, by a loop of its own.
 template <std::size_t Slot, tree_node Child, Position Where>
-struct InputNeeds<Lines<Slot, Child>, Where> {
-  using type = all_needs_t<Needs<loop_room + port_room>, typename OwnNeeds<Child>::type>;
-};
+struct InputNeeds<Lines<Slot, Child>, Where> : OwnNeeds<Child> {};
 
-template <tree_node N, class Stage>
-using stage_needs_t = all_needs_t<formula_needs_t<typename Stage::formula>,
+template <tree_node N, class Stage, std::size_t Rank = rank_of<N>>
+using stage_needs_t = all_needs_t<formula_needs_t<typename Stage::formula, Rank>,
                                   typename InputNeeds<N, Position::top>::type>;
 
 template <tree_node N>
@@ -80,11 +80,11 @@ struct OwnNeeds {
   using type = stage_needs_t<N, StageOf<N, held_t<N>>>;
 };
 
-/// Stored elements and counters, with or without a stream.
+/// Stored elements and counters, with or without a stream. A loop may have to copy them.
 template <tree_node N>
   requires requires(N node) { node.strides; }
 struct OwnNeeds<N> {
-  using type = Needs<0>;
+  using type = Needs<loop_room(rank_of<N>, 2)>;
 };
 
 template <tree_node Child>
@@ -106,16 +106,18 @@ struct OwnNeeds<Either<First, Second>> {
 
 template <class Operation, tree_node Child>
 struct OwnNeeds<LineMapped<Operation, Child>> {
-  using type = all_needs_t<Needs<loop_room + 2 * port_room, LineStep<Operation>>,
-                           typename OwnNeeds<Child>::type>;
+  using type =
+      all_needs_t<Needs<loop_room(rank_of<Child>, 2) + 4 * sizeof(Word), LineStep<Operation>>,
+                  typename OwnNeeds<Child>::type>;
 };
 
-/// A fold has up to four ports, and over nothing it is a constant.
+/// A fold has up to four ports, and so has the loop that merges its parts. Over nothing it is a
+/// constant.
 template <class Reducer, unsigned Slots, tree_node Child>
 struct OwnNeeds<Reduced<Reducer, Slots, Child>> {
   using Operand =
       std::conditional_t<is_mere_input<Child>, InputNeeds<Child, Position::inner>, OwnNeeds<Child>>;
-  using type = all_needs_t<Needs<loop_room + 4 * port_room, FoldStep<Reducer>,
+  using type = all_needs_t<Needs<2 * loop_room(rank_of<Child>, 4), FoldStep<Reducer>,
                                  MapStep<Constant<typename Reducer::result_t>>>,
                            typename Operand::type>;
 };
@@ -125,7 +127,9 @@ struct StatementNeeds;
 
 template <element T, tree_node Source>
 struct StatementNeeds<Statement<T, Source>> {
-  using type = stage_needs_t<Source, StageOf<Source, canonical_t<T>>>;
+  // The destination may have any rank, and the result may be broadcast and then copied to it.
+  using type = all_needs_t<stage_needs_t<Source, StageOf<Source, canonical_t<T>>, max_rank>,
+                           Needs<2 * loop_room(max_rank, 2)>>;
 };
 
 template <class... Statements>
@@ -157,11 +161,10 @@ struct Described<LineStep<Operation>> {
   static constexpr StepType type{line_tokens<Operation>.data()};
 };
 
-/// Copies of operands take no more loops than there are inputs to read them, and the room is
-/// rounded so that similar statements share a kernel.
+/// The room is rounded, so that similar statements share a kernel.
 constexpr std::size_t capacity_for(std::size_t room) {
   constexpr std::size_t unit = 1024;
-  return std::min((2 * room + loop_room + unit) / unit * unit, most_plan_bytes);
+  return std::min((sizeof(LaunchPlan) + room + unit) / unit * unit, most_plan_bytes);
 }
 
 template <std::size_t Capacity, class... Steps>

@@ -46,7 +46,14 @@ class LoopRunner {
   [[nodiscard]] WEFT_INLINE const FoldPlan& fold() const { return *plan_[loop_.fold]; }
 
   [[nodiscard]] WEFT_INLINE Task task_at(index_t line, index_t column) const {
-    return {plan_, loop_, thread_.shared(), thread_.id(), unit_.first_row, line, column};
+    return {plan_,
+            loop_,
+            thread_.shared(),
+            thread_.id(),
+            unit_.first_row,
+            line,
+            column,
+            loop_.wrap_factor == 0 ? 0 : loop_.wrap.quotient(column)};
   }
 
   WEFT_INLINE void map_line(index_t line) const {
@@ -133,6 +140,9 @@ class LoopRunner {
 template <class Steps, std::size_t Capacity>
 struct PlanBody {
   using Arguments = PlanBytes<Capacity>;
+  /// Plain arithmetic needs many threads to keep memory busy. Anything more gets the registers that
+  /// it asks for, so that none is spilled.
+  static constexpr int blocks_at_once = Steps::is_light ? 4 : 1;
 
   template <gpu_thread Thread>
   static WEFT_INLINE void run(const Arguments& arguments, const Thread& thread) {

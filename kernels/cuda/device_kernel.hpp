@@ -24,10 +24,11 @@ struct DeviceKernel {
   std::size_t capacity;  ///< The size of its argument.
 };
 
-/// The most that a port takes of a plan, with its place in a step.
-inline constexpr std::size_t port_room = sizeof(PortPlan) + (max_rank + 1) * sizeof(index_t);
-/// The same for a loop that has one step or a fold, without its inputs and constants.
-inline constexpr std::size_t loop_room =
-    sizeof(LoopPlan) + max_rank * sizeof(Divider) + sizeof(FoldPlan) + port_room;
+/// The most bytes of a plan that a loop of this rank takes, with one step or a fold.
+constexpr std::size_t loop_room(std::size_t rank, std::size_t ports) {
+  // A port has its strides, a place in its step and some padding.
+  const std::size_t port = sizeof(PortPlan) + (rank + 2) * sizeof(index_t);
+  return sizeof(LoopPlan) + rank * sizeof(Divider) + sizeof(FoldPlan) + ports * port;
+}
 
 }  // namespace weft::detail::cuda

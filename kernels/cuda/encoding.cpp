@@ -109,7 +109,20 @@ class LoopEncoder {
       plan.base += port.offset * bytes;
       step_through_columns(plan, port, bytes);
     }
+    plan.lanes = lanes_of(plan, {strides.data(), strides.size()});
     return plan;
+  }
+
+  [[nodiscard]] PortPlan::Lanes lanes_of(const PortPlan& port,
+                                         std::span<const index_t> strides) const {
+    using enum PortPlan::Lanes;
+    if (port.per_wrap != 0) return apart;
+    if (port.per_lane == 0) return uniform;
+    index_t distances = port.base | port.per_row;
+    for (const index_t stride : strides) distances |= stride;
+    const bool is_aligned = distances % wide_bytes(port.bytes, walk_.lanes) == 0;
+
+    return port.per_lane == port.bytes && is_aligned && !port.is_generated ? wide : apart;
   }
 
   void place_temporary(PortPlan& plan, int place) const {

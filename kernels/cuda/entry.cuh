@@ -20,9 +20,9 @@ struct DeviceThread {
   }
 };
 
-// One block is all that must fit, so registers are never traded for spills.
+
 template <class Body>
-__global__ void __launch_bounds__(block_size, 1)
+__global__ void __launch_bounds__(block_size, Body::blocks_at_once)
     entry(const __grid_constant__ typename Body::Arguments arguments) {
   extern __shared__ uint4 weft_shared_memory[];
   Body::run(arguments, DeviceThread{reinterpret_cast<std::byte*>(weft_shared_memory)});

@@ -1,7 +1,7 @@
 // A reducer on one thread's lanes of a task.
 #pragma once
 
-#include <weft/kernels/cuda/task.hpp>
+#include <weft/kernels/cuda/bundle.hpp>
 #include <weft/kernels/ops/reducers.hpp>
 
 namespace weft::detail::cuda {

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <utility>
 
-#include <weft/kernels/cuda/task.hpp>
+#include <weft/kernels/cuda/bundle.hpp>
 #include <weft/kernels/formula.hpp>
 #include <weft/kernels/random/stream.hpp>
 
@@ -50,11 +50,11 @@ struct LaneSource {
   LastBlock* blocks;  ///< One for each input, used by those that are random streams.
 };
 
-template <class Formula, class = std::make_integer_sequence<int, Formula::facts.inputs>>
-struct MapStep;
+template <class Formula, class Inputs>
+struct MapStepOver;
 
 template <class Formula, int... I>
-struct MapStep<Formula, std::integer_sequence<int, I...>> {
+struct MapStepOver<Formula, std::integer_sequence<int, I...>> {
   static constexpr int output_bytes = sizeof(typename Formula::value_type);
 
   /// The sizes of the elements that it reads and writes, as bits.
@@ -100,6 +100,10 @@ struct MapStep<Formula, std::integer_sequence<int, I...>> {
     return result;
   }
 };
+
+/// The step that computes `Formula`.
+template <class Formula>
+struct MapStep : MapStepOver<Formula, std::make_integer_sequence<int, Formula::facts.inputs>> {};
 
 /// The step that copies elements of `Bytes` bytes.
 template <int Bytes>

@@ -20,6 +20,9 @@ inline constexpr std::size_t most_plan_bytes = 32752;
 /// The bytes at the start of shared memory in which a block's warps exchange two words a thread.
 inline constexpr int exchange_bytes = block_size * 2 * sizeof(Word);
 
+/// The bytes in one wide access to `lanes` elements of `bytes` bytes.
+constexpr int wide_bytes(int bytes, int lanes) { return bytes * lanes < 16 ? bytes * lanes : 16; }
+
 /// Where some `T`s lie in a plan.
 template <class T>
 struct Ref {
@@ -28,6 +31,13 @@ struct Ref {
 
 /// How a loop finds the elements of one array. All distances are in bytes.
 struct PortPlan {
+  /// How a thread's lanes lie.
+  enum class Lanes : std::uint8_t {
+    wide,     ///< One after another, aligned for one access.
+    uniform,  ///< They are one element.
+    apart,
+  };
+
   index_t base = 0;  ///< An address, or an offset into shared memory.
   index_t per_column = 0;
   index_t per_lane = 0;
@@ -37,6 +47,7 @@ struct PortPlan {
   int per_thread = 0;    ///< In shared memory, for what passes from one step to the next.
   Ref<index_t> strides;  ///< One for each of `LoopPlan::axes`.
   std::uint8_t bytes = 0;
+  Lanes lanes = Lanes::apart;
   bool is_shared = false;
   bool is_generated = false;  ///< Whether the address itself is the value.
 };
@@ -84,13 +95,15 @@ struct LoopPlan {
   index_t columns = 1;
   index_t tasks = 1;  ///< Of one output.
   index_t tasks_per_part = 1;
-  Divider chunks;  ///< Of one line.
-  Divider wrap;    ///< The inner extent, where the columns are two axes.
+  Divider chunks;                 ///< Of one line.
+  Divider wrap;                   ///< The inner extent, where the columns are two axes.
+  std::uint32_t wrap_factor = 0;  ///< 2^32 over that, rounded up, for dividing small numbers.
 
   IdField output;  ///< Which of the outputs in hand a thread works on.
   IdField sharer;  ///< Which of its tasks.
   IdField column;  ///< Which columns of the task.
   int columns_per_thread = 1;
+
   int columns_per_turn = 1;
   int columns_per_task = 1;
   int lane_shift = 0;  ///< The logarithm of the columns from one lane to the next.

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include <weft/kernels/cuda/task.hpp>
+#include <weft/kernels/cuda/bundle.hpp>
 
 namespace weft::detail::cuda {
 
@@ -35,6 +35,7 @@ struct ScatterPlan {
 struct ScatterBody {
   using Arguments = ScatterPlan;
   using Phase = ScatterPlan::Phase;
+  static constexpr int blocks_at_once = 1;
 
   template <gpu_thread Thread>
   static WEFT_INLINE void run(const ScatterPlan& plan, const Thread& thread) {

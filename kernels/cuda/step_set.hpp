@@ -20,11 +20,19 @@ inline constexpr bool is_line = false;
 template <class Operation>
 inline constexpr bool is_line<LineStep<Operation>> = true;
 
+/// Whether a step needs few registers: it is a cheap formula of a few narrow inputs.
+template <class Step>
+inline constexpr bool is_light_step = false;
+template <class Formula>
+inline constexpr bool is_light_step<MapStep<Formula>> =
+    Formula::facts.inputs <= 3 && Formula::facts.work < 20 && Formula::facts.widest == 4;
+
 /// Each member runs the step whose position is the `kind` that it is given.
 template <class... Steps>
 struct StepSet {
   static constexpr bool folds = (is_fold<Steps> || ...);
   static constexpr bool maps_lines = (is_line<Steps> || ...);
+  static constexpr bool is_light = (is_light_step<Steps> && ...);
 
   /// The sizes of the elements that they read and write, as bits.
   static constexpr int sizes = (0 | ... | Steps::sizes);

@@ -26,7 +26,8 @@ concept gpu_thread = requires(const Thread& thread, Word value, int bit) {
 };
 
 /// What the CUDA runtime launches to call `Body::run(arguments, thread)` on each thread, with one
-/// `Body::Arguments`. entry.cuh defines it.
+/// `Body::Arguments`. Its registers leave room for `Body::blocks_at_once` on a multiprocessor.
+/// entry.cuh defines it.
 template <class Body>
 const void* entry_point();
 

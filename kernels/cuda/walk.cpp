@@ -83,7 +83,7 @@ bool turn_for_transposed_port(const Walk& walk, SlotList& kept) {
 
 /// Whether each thread's lanes of `port` are consecutive, and aligned for one access.
 bool suits_wide_access(const Walk& walk, const Port& port) {
-  const index_t alignment = std::min(16, walk.lanes * port.type.bytes);
+  const index_t alignment = wide_bytes(port.type.bytes, walk.lanes);
   const auto is_aligned = [&](index_t elements) {
     return elements * port.type.bytes % alignment == 0;
   };
@@ -193,7 +193,10 @@ LoopPlan Walk::seat(index_t outputs, int threads) const {
   plan.columns_per_task = plan.columns_per_turn * plan.turns;
   plan.chunks = Divider(ceil_div(columns, plan.columns_per_task));
   plan.tasks = plan.tasks_per_part = plan.chunks.divisor() * lines_per_output;
-  if (joined) plan.wrap = Divider(loop.extents[*column]);
+  if (joined) {
+    plan.wrap = Divider(loop.extents[*column]);
+    plan.wrap_factor = static_cast<std::uint32_t>(ceil_div(index_t{1} << 32U, plan.wrap.divisor()));
+  }
   return plan;
 }
 

@@ -68,7 +68,7 @@ TEST_CASE("softmax and layer norm keep their rows in one kernel") {
   const auto soft = [](const auto& a) { return softmax(a, last); };
   const auto norm = [](const auto& a, const auto& scale) { return layer_norm(a) * scale; };
   for (const auto [i, j, k] : std::vector<Extents3>{
-           {1, 1, 1}, {40, 9, 10}, {1, 37, 130}, {2, 2, 4096}, {1, 3, 9001}, {1, 2, 20000}}) {
+           {1, 1, 1}, {40, 9, 10}, {1, 37, 130}, {2, 2, 4096}, {1, 3, 9001}, {1, 4, 20000}}) {
     CAPTURE(k);
     auto x = random(i, j, k);
     const auto scale = random(k);
