@@ -115,6 +115,12 @@ WEFT_HOST_INLINE f64x2 larger(f64x2 a, f64x2 b) { return _mm_max_pd(a, b); }
 WEFT_HOST_INLINE u64x2 multiply_halves(u64x2 a, u64x2 b) {
   return u64x2(_mm_mul_epu32(__m128i(a), __m128i(b)));
 }
+WEFT_HOST_INLINE auto widen(To<double>, vector_t<std::int32_t, 2> x) {
+  return _mm_cvtepi32_pd(_mm_loadu_si64(&x));
+}
+WEFT_HOST_INLINE auto widen(To<double>, vector_t<float, 2> x) {
+  return _mm_cvtps_pd(_mm_castsi128_ps(_mm_loadu_si64(&x)));
+}
 WEFT_HOST_INLINE bool any(i8x16 m) { return _mm_movemask_epi8(__m128i(m)) != 0; }
 WEFT_HOST_INLINE void stream(void* to, i8x16 x) {
   _mm_stream_si128(static_cast<__m128i*>(to), __m128i(x));

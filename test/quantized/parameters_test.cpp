@@ -1,5 +1,6 @@
 // Scales and zero points: choosing them, refusing bad ones, and how often they are computed.
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <random>
@@ -106,7 +107,7 @@ TEST_CASE("a quantized tensor shares its codes and gives back its parts") {
 TEST_CASE("a bad scalar is refused at once") {
   const auto x = filled(2, 3, 1.0F);
   const auto codes = filled<i8>(2, 3, 1);
-  for (const double scale : {0.0, -1.0, double{inf}, double{inf * 0}, 1e-60, 1e60}) {
+  for (const double scale : {0.0, -1.0, HUGE_VAL, std::nan(""), 1e-60, 1e60}) {
     CHECK(message_of([&] { quantize<u8>(x, scale, 0); }).starts_with("quantize: scale = "));
   }
   const auto q = quantized(codes, 1, -128);
