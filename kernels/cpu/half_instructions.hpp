@@ -20,18 +20,21 @@ void upper_halves(Absent*, Absent*);
 using u16x16 = vector_t<std::uint16_t, 16>;
 using i32x8 = vector_t<std::int32_t, 8>;
 
+/// Copying bytes lets the compiler load the block by itself, where a shuffle would stay one.
 template <bool Second>
 WEFT_HOST_INLINE __m128i block_of(u16x16 x) {
-  return Second ? _mm256_extracti128_si256(__m256i(x), 1) : _mm256_castsi256_si128(__m256i(x));
+  __m128i block;
+  __builtin_memcpy(&block, reinterpret_cast<const char*>(&x) + (Second ? sizeof block : 0),
+                   sizeof block);
+  return block;
 }
 
+/// A load can repeat a block for nothing, which leaves one shuffle that crosses no blocks.
 template <bool Second>
 WEFT_HOST_INLINE i32x8 to_upper_halves(u16x16 x) {
-  // Unpacking stays within 16-byte blocks, so the quarters are put in its order first.
-  const __m256i ordered = _mm256_permute4x64_epi64(__m256i(x), 0b11'01'10'00);
-  const __m256i zero = _mm256_setzero_si256();
-  return i32x8(Second ? _mm256_unpackhi_epi16(zero, ordered)
-                      : _mm256_unpacklo_epi16(zero, ordered));
+  const __m256i sources = _mm256_setr_epi16(-1, 0x100, -1, 0x302, -1, 0x504, -1, 0x706,  //
+                                            -1, 0x908, -1, 0xb0a, -1, 0xd0c, -1, 0xf0e);
+  return i32x8(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(block_of<Second>(x)), sources));
 }
 
 WEFT_HOST_INLINE u16x16 upper_halves(i32x8 a, i32x8 b) {
