@@ -12,6 +12,7 @@
 #include <weft/engine/nodes.hpp>
 #include <weft/engine/term.hpp>
 #include <weft/kernels/cpu/row_sum_kernel.hpp>
+#include <weft/kernels/memory_formulas.hpp>
 
 namespace weft::detail {
 

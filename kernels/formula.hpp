@@ -151,34 +151,6 @@ struct Apply {
   }
 };
 
-/// The formula that reads an array of `T`, and gives the lanes that `T` is computed in.
-template <class T>
-struct Loaded {
-  using type = Input<T>;
-};
-template <half T>
-struct Loaded<T> {
-  using type = Apply<float, Widen<T>, Input<T>>;
-};
-
-/// `Formula`, converted to be stored as `Out`.
-template <class Out, class Formula>
-struct Converted {
-  using type = std::conditional_t<std::same_as<Out, typename Formula::value_type>, Formula,
-                                  Apply<Out, Cast<Out>, Formula>>;
-};
-template <half Out, class Formula>
-struct Converted<Out, Formula> {
-  using type = Apply<Out, Narrow<Out>, Formula>;
-};
-// A copy moves the encodings, and a value that is cast just before its store is rounded by that.
-template <half Out, class Formula>
-struct Converted<Out, Apply<float, Widen<Out>, Formula>> {
-  using type = Formula;
-};
-template <half Out, class Formula>
-struct Converted<Out, Apply<float, Cast<Out>, Formula>> : Converted<Out, Formula> {};
-
 /// Where a formula finds `N` lanes of each of its inputs, and its constants.
 template <class Formula, int N>
 struct FormulaSource {

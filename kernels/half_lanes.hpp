@@ -19,22 +19,24 @@ template <int N>
 inline constexpr bool fills_half_registers = 2 * N >= register_bytes;
 
 /// Each encoding in the upper half of a 32-bit lane.
-template <int N, int... I>
+template <LaneOrder Order, int N, int... I>
 WEFT_INLINE Pack<std::int32_t, N> to_upper_halves(HalfBits<N> x,
                                                   std::integer_sequence<int, I...> /*parts*/) {
-  if constexpr (fills_half_registers<N> && requires { isa::to_upper_halves<false>(x.part[0]); }) {
-    return Pack<std::int32_t, N>::of(isa::to_upper_halves < I % 2 != 0 > (x.part[I / 2])...);
+  if constexpr (fills_half_registers<N> &&
+                requires { isa::to_upper_halves<Order, false>(x.part[0]); }) {
+    return Pack<std::int32_t, N>::of(isa::to_upper_halves<Order, (I % 2 != 0)>(x.part[I / 2])...);
   } else {
     return convert<std::int32_t>(x) << 16;
   }
 }
 
 /// The upper half of each lane.
-template <int N, int... I>
+template <LaneOrder Order, int N, int... I>
 WEFT_INLINE HalfBits<N> upper_halves(Pack<std::int32_t, N> x,
                                      std::integer_sequence<int, I...> /*parts*/) {
-  if constexpr (fills_half_registers<N> && requires { isa::upper_halves(x.part[0], x.part[0]); }) {
-    return HalfBits<N>::of(isa::upper_halves(x.part[2 * I], x.part[2 * I + 1])...);
+  if constexpr (fills_half_registers<N> &&
+                requires { isa::upper_halves<Order>(x.part[0], x.part[0]); }) {
+    return HalfBits<N>::of(isa::upper_halves<Order>(x.part[2 * I], x.part[2 * I + 1])...);
   } else {
     return convert<std::uint16_t>(x >> 16);
   }
@@ -76,10 +78,10 @@ WEFT_INLINE auto encode_bfloat16(V x) {
   return (bits + Bits(0x7fff) + ((bits >> 16) & Bits(1))) | is_nan(x).bits;
 }
 
-template <half T, int N, int... I>
+template <half T, LaneOrder Order, int N, int... I>
 WEFT_INLINE Pack<float, N> widen_parts(HalfBits<N> x, std::integer_sequence<int, I...> parts) {
   if constexpr (std::same_as<T, bfloat16>) {
-    return bits_as<float>(to_upper_halves<N>(x, parts));
+    return bits_as<float>(to_upper_halves<Order, N>(x, parts));
 #ifdef __CUDA_ARCH__
   } else if constexpr (N == 1) {
     float value;
@@ -88,16 +90,16 @@ WEFT_INLINE Pack<float, N> widen_parts(HalfBits<N> x, std::integer_sequence<int,
 #endif
   } else if constexpr (fills_half_registers<N> &&
                        requires { isa::widen_float16<false>(x.part[0]); }) {
-    return Pack<float, N>::of(isa::widen_float16 < I % 2 != 0 > (x.part[I / 2])...);
+    return Pack<float, N>::of(isa::widen_float16<(I % 2 != 0)>(x.part[I / 2])...);
   } else {
-    return decode_float16(to_upper_halves<N>(x, parts));
+    return decode_float16(to_upper_halves<Order, N>(x, parts));
   }
 }
 
-template <half T, int N, int... I>
+template <half T, LaneOrder Order, int N, int... I>
 WEFT_INLINE HalfBits<N> narrow_parts(Pack<float, N> x, std::integer_sequence<int, I...> parts) {
   if constexpr (std::same_as<T, bfloat16>) {
-    return upper_halves<N>(encode_bfloat16(x), parts);
+    return upper_halves<Order, N>(encode_bfloat16(x), parts);
 #ifdef __CUDA_ARCH__
   } else if constexpr (N == 1) {
     std::uint16_t bits;
@@ -108,7 +110,7 @@ WEFT_INLINE HalfBits<N> narrow_parts(Pack<float, N> x, std::integer_sequence<int
                        requires { isa::narrow_float16(x.part[0], x.part[0]); }) {
     return HalfBits<N>::of(isa::narrow_float16(x.part[2 * I], x.part[2 * I + 1])...);
   } else {
-    return upper_halves<N>(encode_float16(x), parts);
+    return upper_halves<Order, N>(encode_float16(x), parts);
   }
 }
 
@@ -133,18 +135,18 @@ WEFT_INLINE Pack<float, V::size> floats_for(V x) {
 }
 
 /// The values of encodings of `T`.
-template <half T, integer_lanes Bits>
+template <half T, LaneOrder Order = LaneOrder::kept, integer_lanes Bits>
 WEFT_INLINE Pack<float, Bits::size> widen_halves(Bits x) {
   constexpr int n = Bits::size;
-  return widen_parts<T, n>(x, std::make_integer_sequence<int, Pack<float, n>::parts>{});
+  return widen_parts<T, Order, n>(x, std::make_integer_sequence<int, Pack<float, n>::parts>{});
 }
 
 /// The encodings of the nearest values of `T`. Lanes of any type are rounded once, ties to even.
-template <half T, any_lanes V>
+template <half T, LaneOrder Order = LaneOrder::kept, any_lanes V>
 WEFT_INLINE HalfBits<V::size> narrow_halves(V x) {
   constexpr int n = V::size;
-  return narrow_parts<T, n>(floats_for<T>(x),
-                            std::make_integer_sequence<int, HalfBits<n>::parts>{});
+  return narrow_parts<T, Order, n>(floats_for<T>(x),
+                                   std::make_integer_sequence<int, HalfBits<n>::parts>{});
 }
 
 /// Those nearest values themselves.

@@ -6,14 +6,21 @@
 
 #include <weft/kernels/cpu/instructions.hpp>
 
-namespace weft::detail::isa {
+namespace weft::detail {
+
+/// How the lanes of 16-bit floats are arranged once they are widened: as in memory, or in whatever
+/// order is the quickest, which narrowing in that order undoes.
+enum class LaneOrder : std::uint8_t { kept, quickest };
+
+namespace isa {
 
 // `Second` chooses the later half of the lanes.
 template <bool Second>
 void widen_float16(Absent*);
 void narrow_float16(Absent*, Absent*);
-template <bool Second>
+template <LaneOrder, bool Second>
 void to_upper_halves(Absent*);
+template <LaneOrder>
 void upper_halves(Absent*, Absent*);
 
 #if defined(__AVX2__)
@@ -29,17 +36,25 @@ WEFT_HOST_INLINE __m128i block_of(u16x16 x) {
   return block;
 }
 
-/// A load can repeat a block for nothing, which leaves one shuffle that crosses no blocks.
-template <bool Second>
+template <LaneOrder Order, bool Second>
 WEFT_HOST_INLINE i32x8 to_upper_halves(u16x16 x) {
-  const __m256i sources = _mm256_setr_epi16(-1, 0x100, -1, 0x302, -1, 0x504, -1, 0x706,  //
-                                            -1, 0x908, -1, 0xb0a, -1, 0xd0c, -1, 0xf0e);
-  return i32x8(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(block_of<Second>(x)), sources));
+  if constexpr (Order == LaneOrder::quickest) {
+    const __m256i zero = _mm256_setzero_si256();
+    return i32x8(Second ? _mm256_unpackhi_epi16(zero, __m256i(x))
+                        : _mm256_unpacklo_epi16(zero, __m256i(x)));
+  } else {
+    // A load can repeat a block by itself, which leaves one shuffle that crosses no blocks.
+    const __m256i sources = _mm256_setr_epi16(-1, 0x100, -1, 0x302, -1, 0x504, -1, 0x706,  //
+                                              -1, 0x908, -1, 0xb0a, -1, 0xd0c, -1, 0xf0e);
+    return i32x8(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(block_of<Second>(x)), sources));
+  }
 }
 
+template <LaneOrder Order>
 WEFT_HOST_INLINE u16x16 upper_halves(i32x8 a, i32x8 b) {
   const __m256i packed = _mm256_packs_epi32(__m256i(a >> 16), __m256i(b >> 16));
-  return u16x16(_mm256_permute4x64_epi64(packed, 0b11'01'10'00));
+  return u16x16(Order == LaneOrder::quickest ? packed
+                                             : _mm256_permute4x64_epi64(packed, 0b11'01'10'00));
 }
 
 #ifdef __F16C__
@@ -58,13 +73,14 @@ WEFT_HOST_INLINE u16x16 narrow_float16(f32x8 a, f32x8 b) {
 using u16x8 = vector_t<std::uint16_t, 8>;
 using i32x4 = vector_t<std::int32_t, 4>;
 
-template <bool Second>
+template <LaneOrder, bool Second>
 WEFT_HOST_INLINE i32x4 to_upper_halves(u16x8 x) {
   const __m128i zero = _mm_setzero_si128();
   return i32x4(Second ? _mm_unpackhi_epi16(zero, __m128i(x))
                       : _mm_unpacklo_epi16(zero, __m128i(x)));
 }
 
+template <LaneOrder>
 WEFT_HOST_INLINE u16x8 upper_halves(i32x4 a, i32x4 b) {
   return u16x8(_mm_packs_epi32(__m128i(a >> 16), __m128i(b >> 16)));
 }
@@ -82,4 +98,5 @@ WEFT_HOST_INLINE u16x8 narrow_float16(f32x4 a, f32x4 b) {
 #endif
 #endif
 
-}  // namespace weft::detail::isa
+}  // namespace isa
+}  // namespace weft::detail

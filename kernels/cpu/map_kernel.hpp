@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 #include <weft/kernels/cpu/kernel.hpp>
@@ -13,14 +14,25 @@ namespace weft::detail::inline WEFT_PACK_NAMESPACE {
 /// of operations; bytes get two, which is a cache line.
 constexpr int step_for(int widest) { return 4 * register_bytes / (widest < 2 ? 2 : widest); }
 
+/// Asks for a later part of an input. 16-bit floats take so many instructions for each cache line
+/// that the CPU does not read far enough ahead by itself. A prefetch cannot fault.
+WEFT_HOST_INLINE void fetch_ahead(const std::byte* input) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the end.
+  __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(input) + 1024));
+}
+
 template <class Formula, class = std::make_integer_sequence<int, Formula::facts.inputs>,
           class = std::make_integer_sequence<int, Formula::facts.constants>>
 struct MapLoop;
 
 template <class Formula, int... I, int... C>
 struct MapLoop<Formula, std::integer_sequence<int, I...>, std::integer_sequence<int, C...>> {
-  static constexpr int step =
-      step_for(Formula::facts.is_deep ? Formula::facts.widest / 2 : Formula::facts.widest);
+  static constexpr bool gives_halves = half<typename Formula::value_type>;
+  /// A widened input takes registers, where a `float` is read from memory by its operation.
+  static constexpr bool is_crowded = gives_halves && sizeof...(I) > 3;
+  static constexpr int step = step_for(Formula::facts.is_deep ? Formula::facts.widest / 2
+                                       : is_crowded           ? int{sizeof(double)}
+                                                              : Formula::facts.widest);
 
   // Flattening reaches into a user's function, so that its packs stay in registers.
   __attribute__((flatten)) static void run([[maybe_unused]] const Cursor* cursors,
@@ -40,6 +52,7 @@ struct MapLoop<Formula, std::integer_sequence<int, I...>, std::integer_sequence<
       source.count = count < step ? static_cast<int>(count) : step;
       const auto value = source.value();
       if (streams) {
+        if constexpr (gives_halves) (fetch_ahead(source.inputs[I]), ...);
         value.stream(out);
       } else {
         value.store(out);

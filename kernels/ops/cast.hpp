@@ -54,24 +54,24 @@ struct Cast : Op<Domain::values> {
 };
 
 /// From the encodings of `From` to their values.
-template <half From>
+template <half From, LaneOrder Order = LaneOrder::kept>
 struct Widen : Op<Domain::values> {
   static constexpr const char* name = element_type_of<float>.name();
 
   template <integer_lanes V>
   WEFT_INLINE auto operator()(V x) const {
-    return widen_halves<From>(x);
+    return widen_halves<From, Order>(x);
   }
 };
 
 /// From any lanes to the encodings of `To`, for a store.
-template <half To>
+template <half To, LaneOrder Order = LaneOrder::kept>
 struct Narrow : Op<Domain::values> {
   static constexpr const char* name = element_type_of<To>.name();
 
   template <any_lanes V>
   WEFT_INLINE auto operator()(V x) const {
-    return narrow_halves<To>(x);
+    return narrow_halves<To, Order>(x);
   }
 };
 

@@ -77,6 +77,10 @@ TEST_CASE("elementwise operations") {
   check_as_floats<bfloat16>([](const auto& a, const auto& b) {
     return where(a < b, fma(a, b, 0.1), clamp(-a, b, 3)) / (tanh(a * 0.3) + 2);
   });
+  // Lanes of bfloat16 alone may be rearranged, but not those that stand beside other inputs.
+  check_as_floats<bfloat16>(
+      [](const auto& a, const auto& b) { return where(a < b, a * b, 3) - b(0); });
+  check_as_floats<bfloat16>([](const auto& a, const auto& b) { return a * b + arange<int>(1031); });
   check_as_floats<float16>([](const auto& a, const auto& b) {
     return let(a * b * 1e4, [&](const auto& v) { return (v + a(0)) - v(range({}, {}, -1)); }) / 1e4;
   });
@@ -84,6 +88,24 @@ TEST_CASE("elementwise operations") {
     return elementwise_simd([](auto x, auto y) { return x * y + 0.1; }, transpose(a),
                             transpose(b) / 3);
   });
+}
+
+TEST_CASE("a statement that outgrows the caches") {
+  // One more than a whole number of steps, from an address that is not on a cache line.
+  constexpr index_t n = (index_t{1} << 22) + 1;
+  auto x = empty<bfloat16>(5, n);
+  for (index_t i = 0; i != x.size(); ++i)
+    x.data()[i] = bfloat16::from_bits(static_cast<std::uint16_t>(0x3f00 + i % 251));
+  auto out = empty<bfloat16>(n + 1);
+  out(range(1, {})) = (x(0) + x(1)) * x(2) - x(3) * x(4);
+  int wrong = 0;
+  const bfloat16* in = x.data();
+  for (index_t i = 0; i != n; ++i, ++in) {
+    // The products are exact, so it does not matter whether they are contracted.
+    const bfloat16 expected = (in[0] + in[n]) * in[2 * n] - in[3 * n] * in[4 * n];
+    wrong += out.data()[i + 1].bits == expected.bits ? 0 : 1;
+  }
+  CHECK(wrong == 0);
 }
 
 TEST_CASE("reductions") {

@@ -1,0 +1,60 @@
+// How a formula meets arrays whose elements are not of the type that it computes in.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include <weft/kernels/formula.hpp>
+
+namespace weft::detail {
+
+/// The formula that reads an array of `T`, and gives the lanes that `T` is computed in.
+template <class T>
+struct Loaded {
+  using type = Input<T>;
+};
+template <half T>
+struct Loaded<T> {
+  using type = Apply<float, Widen<T>, Input<T>>;
+};
+
+/// `Formula` with its lanes in the quickest order. That `exists` if all its inputs are `bfloat16`,
+/// and so are arranged alike, and no operation asks where a lane is.
+template <class Formula>
+struct Rearranged {
+  static constexpr bool exists = Formula::facts.inputs == 0;
+  using type = Formula;
+};
+template <class T, class Operation, class... Arguments>
+struct Rearranged<Apply<T, Operation, Arguments...>> {
+  static constexpr bool exists = !Operation::counts_lanes && (Rearranged<Arguments>::exists && ...);
+  using type = Apply<T, Operation, typename Rearranged<Arguments>::type...>;
+};
+template <class Encodings>
+struct Rearranged<Apply<float, Widen<bfloat16>, Encodings>> {
+  static constexpr bool exists = true;
+  using type = Apply<float, Widen<bfloat16, LaneOrder::quickest>, Encodings>;
+};
+
+/// `Formula`, converted to be stored as `Out`.
+template <class Out, class Formula>
+struct Converted {
+  using type = std::conditional_t<std::same_as<Out, typename Formula::value_type>, Formula,
+                                  Apply<Out, Cast<Out>, Formula>>;
+};
+template <half Out, class Formula>
+struct Converted<Out, Formula> {
+  using type = std::conditional_t<
+      std::same_as<Out, bfloat16> && Rearranged<Formula>::exists,
+      Apply<Out, Narrow<Out, LaneOrder::quickest>, typename Rearranged<Formula>::type>,
+      Apply<Out, Narrow<Out>, Formula>>;
+};
+// A copy moves the encodings, and a value that is cast just before its store is rounded by that.
+template <half Out, class Formula>
+struct Converted<Out, Apply<float, Widen<Out>, Formula>> {
+  using type = Formula;
+};
+template <half Out, class Formula>
+struct Converted<Out, Apply<float, Cast<Out>, Formula>> : Converted<Out, Formula> {};
+
+}  // namespace weft::detail
