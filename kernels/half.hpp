@@ -108,6 +108,7 @@ struct Half {
   /// The encoding.
   std::uint16_t bits;
 
+  // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): `T` inherits them.
   Half() = default;
 
   /// The nearest value, rounded once; a tie goes to the even one.
@@ -118,6 +119,7 @@ struct Half {
   /// The same from the other 16-bit type.
   template <class U, class OtherFormat>
   WEFT_INLINE constexpr explicit Half(Half<U, OtherFormat> other) : Half(float{other}) {}
+  // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
   WEFT_INLINE constexpr operator float() const { return Format::widen(bits); }
 

@@ -85,6 +85,7 @@ void check_narrowing() {
     return wrong;
   };
   std::vector<Real> expected;
+  expected.reserve(sources.size());
   for (const S x : sources) expected.push_back(format<T>.nearest(static_cast<Real>(x)));
   const auto differs = [&](std::size_t i, T x) { return !are_identical(float{x}, expected[i]); };
 
