@@ -21,6 +21,7 @@ add_library(weft_cuda STATIC ${weft_cuda_sources})
 add_library(weft::cuda ALIAS weft_cuda)
 set_target_properties(weft_cuda PROPERTIES EXPORT_NAME cuda POSITION_INDEPENDENT_CODE ON)
 if(NOT PROJECT_IS_TOP_LEVEL)
+  # It is built only for a project that links it.
   set_target_properties(weft_cuda PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 

@@ -6,6 +6,9 @@ include(GNUInstallDirs)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/weft")
 
 install(TARGETS weft EXPORT weft INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+if(TARGET weft_cuda AND PROJECT_IS_TOP_LEVEL)
+  install(TARGETS weft_cuda EXPORT weft)
+endif()
 install(DIRECTORY include/weft/ engine kernels DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/weft"
         FILES_MATCHING PATTERN "*.hpp" PATTERN "*.cuh")
 install(EXPORT weft NAMESPACE weft:: FILE weft-targets.cmake DESTINATION "${package_dir}")

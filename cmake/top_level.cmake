@@ -3,6 +3,7 @@
 option(BUILD_TESTING "Build weft's tests, and the examples that they run" ON)
 option(WEFT_BUILD_EXAMPLES "Build weft's examples even without the tests" OFF)
 option(WEFT_BUILD_BENCHMARKS "Build weft's benchmarks" OFF)
+option(WEFT_BUILD_GPU_CHECK "Build the GPU's tests and benchmark even without the tests" OFF)
 
 get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
 if(NOT multi_config AND NOT CMAKE_BUILD_TYPE)

@@ -58,7 +58,3 @@ endforeach()
 foreach(part IN ITEMS compile_fail headers ulp)
   include("${PROJECT_SOURCE_DIR}/cmake/test_${part}.cmake")
 endforeach()
-
-if(TARGET weft_cuda)
-  add_subdirectory(cuda)
-endif()

@@ -1,10 +1,13 @@
-"""Fails unless the given PTX files hold a kernel, and each kernel writes to global memory.
+"""check_ptx.py FOLDER SOURCE checks the PTX files in a folder.
 
-nvcc compiles a kernel that reaches host-only code to an empty one, at times without a word.
+Each kernel must write to memory, since nvcc compiles one that reaches host-only code to an empty
+one, at times without a word. The PTX of SOURCE must have the kernels that its comments list.
 """
 
 import re
 import sys
+from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 
 # A definition, as opposed to a declaration, has a body, which ends on a brace in the first column.
@@ -15,6 +18,17 @@ DEFINITION = re.compile(
 CALL = re.compile(r"\bcall(?:\.uni)?\s+(?:\([^)]*\)\s*,\s*)?([\w$]+)")
 # A write that names no state space goes through a generic pointer, which may be a global one.
 GLOBAL_WRITE = re.compile(r"(?<![\w.%])(?:st|atom|red)\.(?!\S*(?:param|local|shared))")
+WIDE = r"\b{}(?:\.global)?\.(?:v4\.[busf]32|v2\.[busf]64)\b"
+LISTED = re.compile(r"^ *// kernel(?:: (\d+) loads, (\d+) stores)?$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """What matters of one `.entry`."""
+
+    name: str
+    writes: bool
+    wide: tuple[int, int]  # Its 128-bit loads and stores.
 
 
 def writes(name: str, bodies: dict[str, str]) -> bool:
@@ -24,21 +38,43 @@ def writes(name: str, bodies: dict[str, str]) -> bool:
     return bool(GLOBAL_WRITE.search(body)) or any(writes(f, others) for f in CALL.findall(body))
 
 
-def kernels(ptx: str) -> dict[str, bool]:
-    """Maps the name of each kernel in `ptx` to whether it writes to global memory."""
-    definitions = list(DEFINITION.finditer(re.sub(r"//.*", "", ptx)))
+def kernels(file: Path) -> list[Kernel]:
+    """The kernels in a PTX file."""
+    definitions = list(DEFINITION.finditer(re.sub(r"//.*", "", file.read_text())))
     bodies = {found["name"]: found["body"] for found in definitions}
-    return {d["name"]: writes(d["name"], bodies) for d in definitions if d["kind"] == "entry"}
+
+    def wide(name: str, instruction: str) -> int:
+        return len(re.findall(WIDE.format(instruction), bodies[name]))
+
+    names = [found["name"] for found in definitions if found["kind"] == "entry"]
+    return [Kernel(n, writes(n, bodies), (wide(n, "ld"), wide(n, "st"))) for n in names]
+
+
+def unmet(source: Path, found: list[Kernel]) -> list[str]:
+    """How the kernels differ from those that the comments of `source` list."""
+    listed = LISTED.findall(source.read_text())
+    wanted = Counter((int(loads), int(stores)) for loads, stores in listed if loads)
+    have = Counter(kernel.wide for kernel in found)
+    faults = [f"no kernel has the wide accesses {pair}, of {list(have)}" for pair in wanted - have]
+    if len(found) != len(listed):
+        faults.append(f"{source.name} lists {len(listed)} kernels, but has {len(found)}")
+    return faults
 
 
 def main() -> int:
-    """Checks the files named on the command line."""
-    found = [item for path in sys.argv[1:] for item in kernels(Path(path).read_text()).items()]
-    empty = [name for name, stores in found if not stores]
-    for name in empty:
-        print(f"this kernel stores nothing: {name}")
-    print(f"{len(found)} kernels, of which {len(empty)} store nothing")
-    return 0 if found and not empty else 1
+    """Checks the folder and the source that are named on the command line."""
+    folder, source = map(Path, sys.argv[1:])
+    found = {file.name.split(".")[0]: kernels(file) for file in folder.glob("*.ptx")}
+    every = [kernel for in_file in found.values() for kernel in in_file]
+    faults = [f"this kernel stores nothing: {k.name}" for k in every if not k.writes]
+    faults += [
+        f"this kernel has no 128-bit load or store: {k.name}"
+        for k in every
+        if "PlanBody" in k.name and 0 in k.wide
+    ]
+    faults += unmet(source, found.get(source.stem, []))
+    print(*faults, f"{len(every)} kernels, {len(faults)} faults", sep="\n")
+    return 1 if faults else 0
 
 
 if __name__ == "__main__":

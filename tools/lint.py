@@ -5,6 +5,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -37,6 +38,12 @@ class Job:
         heading = f"{'ok' if passed else 'FAILED':6} {time.monotonic() - start:4.0f} s  {self.name}"
         print(heading if passed else f"{heading}\n{result.stdout}{result.stderr}", flush=True)
         return passed
+
+
+def cuda_flags() -> list[str]:
+    """What a file needs to include the CUDA Toolkit's headers, if it is installed."""
+    nvcc = shutil.which("nvcc")
+    return ["-isystem", str(Path(nvcc).resolve().parent.parent / "include")] if nvcc else []
 
 
 def project_files() -> list[Path]:
@@ -73,7 +80,9 @@ def source_jobs(files: list[Path]) -> list[Job]:
     built = {Path(entry["file"]).resolve() for entry in database}
     jobs = []
     for file in with_suffix(files, ".cpp"):
-        how = ["-p", str(BUILD)] if ROOT / file in built else ["--", *FLAGS]
+        if "cuda" in (*file.parts, file.stem) and not cuda_flags():
+            continue
+        how = ["-p", str(BUILD)] if ROOT / file in built else ["--", *FLAGS, *cuda_flags()]
         jobs.append(Job(f"clang-tidy {file}", [*CLANG_TIDY, file, *how]))
     return jobs
 

@@ -58,7 +58,7 @@ struct RowSumLoop<Reducer, Formula, std::integer_sequence<int, I...>,
 
  private:
   using V = Pack<T, step>;
-  using One = Pack<T, V::part_lanes>;
+  using One = Pack<T, register_lanes<T, step>>;  // Naming a member of `V` would upset nvcc.
 
   template <int First, int Count>
   static WEFT_HOST_INLINE One add_registers(const V& sums) {

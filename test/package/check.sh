@@ -24,6 +24,7 @@ fi
 
 build "$root/test/package" installed -DCMAKE_PREFIX_PATH="$scratch/moved prefix"
 installed/user
+if [[ -e installed/gpu_user ]]; then installed/gpu_user; fi
 
 build "$root/test/package" subfolder -DWEFT_SOURCE="$root" -DWEFT_USE_VC=OFF -DBUILD_SHARED_LIBS=ON
 subfolder/user

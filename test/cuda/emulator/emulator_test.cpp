@@ -13,13 +13,12 @@ using detail::cuda::Grid;
 
 constexpr auto soft = [](const auto& a) { return softmax(a, last); };
 
-TEST_CASE("the runner catches the removal of any barrier that a result depends on") {
+TEST_CASE("the runner catches a removed barrier") {
   const auto x = random(2, 4096);
   const auto expected = eval(soft(x.host));
   const auto is_right = [&] { return allclose(to_host(soft(x.device)), expected, 1e-5, 0); };
   REQUIRE(is_right());
-  // The first follows the copy to shared memory, after which each thread reads its own elements.
-  // The next lies between the warps' maxima and their merging, and the fourth before its use.
+  // One lies between the warps' maxima and their merging, and the other before their use.
   for (const int barrier : {1, 3}) {
     CAPTURE(barrier);
     emulator().runner.removed_barrier = barrier;

@@ -1,0 +1,60 @@
+// What only nvcc can show. tools/check_ptx.py reads the comments that start with "kernel": this file
+// has just so many kernels, and those with figures have that many 128-bit loads and stores. Each
+// kernel can also copy, which takes one of each.
+#include <cmath>
+#include <cstdint>
+#include <string>
+
+#include "support.hpp"
+
+namespace weft::test {
+
+using Vector = DeviceTensor<float, dyn>;
+
+TEST_CASE("statements of one form share a kernel, whatever their shapes") {
+  const auto x = random(1000);
+  // kernel: 3 loads, 2 stores
+  const DeviceTensor y = x.device + 3 * x.device;
+  check_equal(y, eval(x.host + 3 * x.host));
+  const Vector z = x.device(range({}, {}, -1)) + 2.5 * y;
+  check_equal(z, eval(x.host(range({}, {}, -1)) + 2.5 * to_host(y)));
+}
+
+TEST_CASE("narrow elements are read and written 128 bits at a time") {
+  // kernel: 2 loads, 2 stores
+  check_bits([](const auto& a) { return a * 0.5; }, random<bfloat16>(1000));
+  // kernel: 4 loads, 2 stores
+  check_bits([](const auto& a) { return a * a + a; }, random<std::uint8_t>(1000));
+}
+
+TEST_CASE("a tree with reductions is one kernel") {
+  // kernel
+  check_near(1e-6, [](const auto& a) { return softmax(a); }, random(10, 100));
+}
+
+void check_lambdas() {
+  const auto x = random(100);
+  const float slope = 3;
+  const auto line = [slope] __host__ __device__(float v) { return slope * v; };
+  // kernel: 2 loads, 2 stores
+  check_equal(eval(elementwise(line, x.device)), eval(slope * x.host));
+  // On host data, a function needs nothing of the GPU, and makes no kernel.
+  const auto digits = [](float v) { return std::to_string(std::lround(v * v)).size(); };
+  CHECK(max(elementwise(digits, x.host)).item() == 2);
+}
+
+TEST_CASE("a lambda runs where its operands are") { check_lambdas(); }
+
+TEST_CASE("without a GPU, the CPU works and any use of a GPU throws" * doctest::test_suite("absent")) {
+  REQUIRE(!cuda_available());
+  const auto x = ones<float>(5);
+  CHECK(sum(x).item() == 5);
+  CHECK(Vector().size() == 0);
+  const doctest::Contains cause("no usable GPU");
+  CHECK_THROWS_WITH_AS(static_cast<void>(to_device(x)), cause, CudaError);
+  CHECK_THROWS_WITH_AS(static_cast<void>(device_empty<float>(0)), cause, CudaError);
+  CHECK_THROWS_WITH_AS(device_view(x.data(), 5), cause, CudaError);
+  CHECK_THROWS_WITH_AS(synchronize(), cause, CudaError);
+}
+
+}  // namespace weft::test
