@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include <weft/expression.hpp>
 #include <weft/kernels/ops/comparison.hpp>
@@ -135,11 +136,11 @@ auto cast_operand(const E& x) {
 /// `result`, which was computed from elements of `T`. If that is a 16-bit type, `float` values
 /// take it again, without being rounded.
 template <element T, expression E>
-auto typed_like(const E& result) {
-  if constexpr (half<T> && std::same_as<typename E::value_type, float>) {
+auto typed_like(E&& result) {
+  if constexpr (half<T> && std::same_as<typename std::remove_cvref_t<E>::value_type, float>) {
     return combine_operands<T>(Relabel{}, node_of(result));
   } else {
-    return result;
+    return std::forward<E>(result);
   }
 }
 
