@@ -44,6 +44,13 @@ inline constexpr bool shifts_by_lane = Bytes == 8;
 inline constexpr bool shifts_by_lane = true;
 #endif
 
+/// Whether one instruction multiplies 32-bit integer lanes.
+#if defined(__SSE2__) && !defined(__SSE4_1__)
+inline constexpr bool multiplies_words = false;
+#else
+inline constexpr bool multiplies_words = true;
+#endif
+
 template <class T, int Width>
 struct VectorOf {
   // An alias template would drop the attribute.

@@ -16,6 +16,13 @@ concept word_lanes = lanes<V> && std::same_as<lane_t<V>, std::uint32_t>;
 template <class V>
 concept double_word_lanes = lanes<V> && std::same_as<lane_t<V>, std::uint64_t>;
 
+/// The rounds, what words 0 and 2 are multiplied by in each, and what it adds to the key's halves.
+inline constexpr unsigned philox_round_count = 10;
+inline constexpr std::uint32_t philox_factor0 = 0xd2511f53U;
+inline constexpr std::uint32_t philox_factor1 = 0xcd9e8d57U;
+inline constexpr std::uint32_t philox_bump0 = 0x9e3779b9U;
+inline constexpr std::uint32_t philox_bump1 = 0xbb67ae85U;
+
 /// Four 32-bit words for each lane. A word is the lower half of its lane, which is where the
 /// widening multiplication wants it; the upper half means nothing.
 template <double_word_lanes V>
@@ -37,14 +44,14 @@ struct PhiloxBlock {
 /// The rounds from `Round` on.
 template <unsigned Round, double_word_lanes V>
 WEFT_INLINE PhiloxBlock<V> philox_rounds(const PhiloxBlock<V>& x, V key0, V key1) {
-  if constexpr (Round == 10) {
+  if constexpr (Round == philox_round_count) {
     return x;
   } else {
-    const V left = multiply_halves(x.word0, V(0xd2511f53U));
-    const V right = multiply_halves(x.word2, V(0xcd9e8d57U));
+    const V left = multiply_halves(x.word0, V(philox_factor0));
+    const V right = multiply_halves(x.word2, V(philox_factor1));
     return philox_rounds<Round + 1, V>(
         {(right >> 32) ^ (x.word1 ^ key0), right, (left >> 32) ^ (x.word3 ^ key1), left},
-        key0 + V(0x9e3779b9U), key1 + V(0xbb67ae85U));
+        key0 + V(philox_bump0), key1 + V(philox_bump1));
   }
 }
 

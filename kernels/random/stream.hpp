@@ -8,7 +8,7 @@
 
 #include <weft/kernels/formula.hpp>
 #include <weft/kernels/math/format.hpp>
-#include <weft/kernels/random/philox.hpp>
+#include <weft/kernels/random/philox_blocks.hpp>
 #include <weft/kernels/run_address.hpp>
 
 namespace weft::detail {
@@ -24,9 +24,6 @@ struct Stream {
 
 inline namespace WEFT_PACK_NAMESPACE {
 
-template <int N>
-using Words = Pack<std::uint32_t, N>;
-
 /// The word at each of any indices. Three quarters of each block go unused.
 template <double_word_lanes V>
 WEFT_INLINE Words<V::size> words_at(Stream stream, V index) {
@@ -35,27 +32,16 @@ WEFT_INLINE Words<V::size> words_at(Stream stream, V index) {
   return convert<std::uint32_t>(select((index & V(1)) == V(0), pair, pair >> 32));
 }
 
-/// The lanes of the lower (0) or upper (1) half of two registers, in turn.
-template <int Half, class Register, int... Lane>
-WEFT_HOST_INLINE Register interleave(Register a, Register b, std::integer_sequence<int, Lane...>) {
-  constexpr int width = sizeof...(Lane);
-  return pick_lanes<(Half * width / 2 + Lane / 2 + Lane % 2 * width)...>(a, b);
-}
-
-/// The words of all the blocks, one block after another.
-template <double_word_lanes V, int... I>
-WEFT_HOST_INLINE Words<4 * V::size> in_order(V low, V high, std::integer_sequence<int, I...>) {
-  constexpr std::make_integer_sequence<int, V::part_lanes> each_lane;
-  return Words<4 * V::size>::of(typename Words<4 * V::size>::Part(
-      interleave<I % 2>(low.part[I / 2], high.part[I / 2], each_lane))...);
+/// Whether `indices` is a run whose `N` words `whole_blocks` can give.
+template <int N>
+WEFT_HOST_INLINE bool is_plain_run(const std::byte* indices) {
+  return is_run(indices) && is_without_carry(first_of_run(indices) / 4, N / 4);
 }
 
 /// `N` consecutive words, from the start of block `first` on.
 template <int N>
 WEFT_HOST_INLINE Words<N> whole_blocks(Stream stream, std::uint64_t first) {
-  using V = Pack<std::uint64_t, N / 4>;
-  const PhiloxBlock<V> blocks = philox(stream.key, V(first) + lane_numbers<V>(), stream.nonce);
-  return in_order(blocks.low(), blocks.high(), std::make_integer_sequence<int, 2 * V::parts>{});
+  return PhiloxBlocks<N>::words(stream.key, first, stream.nonce);
 }
 
 /// The lanes of two registers from lane `Skip` on.
@@ -95,12 +81,16 @@ WEFT_HOST_INLINE Words<N> straddled_blocks(Stream stream, std::uint64_t first) {
 /// The words at `N` stored indices, or at a run of them.
 template <int N>
 __attribute__((noinline)) Words<N> any_words(Stream stream, const std::byte* indices) {
-  if (is_run(indices)) return straddled_blocks<N>(stream, first_of_run(indices));
+  if constexpr (N >= fewest_block_words) {
+    if (is_plain_run<N>(indices)) return straddled_blocks<N>(stream, first_of_run(indices));
+  }
   // Two registers at a time: more would not fit.
   using V = Pack<std::uint64_t, register_bytes / 4>;
   LaneArray<std::uint32_t, N> words;
   for (std::size_t i = 0; i != N; i += V::size) {
-    words_at(stream, V::load(indices + i * sizeof(index_t))).store(words.lane + i);
+    const V index = is_run(indices) ? V(first_of_run(indices) + i) + lane_numbers<V>()
+                                    : V::load(indices + i * sizeof(index_t));
+    words_at(stream, index).store(words.lane + i);
   }
   return Words<N>::load(words.lane);
 }
@@ -113,8 +103,8 @@ struct Draws {
 
   /// The words of the first plane.
   [[nodiscard]] WEFT_INLINE Words<N> words() const {
-    if constexpr (N != 1) {
-      if (is_run(indices) && first_of_run(indices) % 4 == 0) [[likely]] {
+    if constexpr (N >= fewest_block_words) {
+      if (is_plain_run<N>(indices) && first_of_run(indices) % 4 == 0) [[likely]] {
         return whole_blocks<N>(stream, first_of_run(indices) / 4);
       }
     }

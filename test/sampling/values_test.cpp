@@ -29,8 +29,9 @@ void check_known_answer(std::uint64_t key, std::uint64_t low, std::uint64_t high
   const auto one = detail::philox(key, detail::Pack<std::uint64_t, 1>(low), high);
   CHECK(one.low().part[0] == joined(answer[0], answer[1]));
   CHECK(one.high().part[0] == joined(answer[2], answer[3]));
-  const auto many = spill(detail::whole_blocks<width>({key, high}, low - 1));
-  CHECK(Block{many.lane[4], many.lane[5], many.lane[6], many.lane[7]} == answer);
+  const std::uint64_t place = low % (width / 4);
+  const auto many = spill(detail::whole_blocks<width>({key, high}, low - place));
+  CHECK(std::equal(answer.begin(), answer.end(), many.lane + 4 * place));
 }
 
 /// Words at both ends and in the middle, at every distance from them, and some ordinary ones.
