@@ -149,9 +149,7 @@ class NestBuilder {
   }
 
   void add_loops(List<List<Movement, 1>, 4>& movements, index_t lines) {
-    const auto step_work = [](const Loop& loop) {
-      return loop.steps.empty() || loop.fold.row_sum != nullptr ? 0 : loop.work();
-    };
+    const auto step_work = [](const Loop& loop) { return loop.steps.empty() ? 0 : loop.work(); };
     double work = 1;
     for (const Member& member : group_.members) work += step_work(loop_of(member));
     nest_.loops.reserve(group_.members.size());

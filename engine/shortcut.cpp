@@ -34,7 +34,7 @@ Cursor cursor_of(const Term& term) {
 
 /// Runs the last `count` elements, less than a step, on padded copies. The output is the last
 /// cursor.
-void run_tail(const Kernel& kernel, std::span<Cursor> cursors, KernelArguments arguments,
+void run_tail(const Kernel& kernel, std::span<Cursor> cursors, const KernelArguments& arguments,
               index_t begin, index_t count) {
   alignas(cache_line) std::array<std::array<std::byte, max_step * sizeof(Word)>, most_ports> padded;
   std::byte* const output = cursors.back().at(begin);

@@ -15,6 +15,9 @@
 
 namespace weft::detail {
 
+/// The work that a costly operation counts for.
+inline constexpr int costly_work = 20;
+
 /// What is known of a formula without running it.
 struct FormulaFacts {
   int inputs = 0;
@@ -99,7 +102,7 @@ struct Apply {
   static constexpr FormulaFacts own{
       .constants = stateful<Operation> ? 1 : 0,
       .widest = sizeof(T),
-      .work = Operation::is_scalar ? 100 : (Operation::cost == Cost::high ? 20 : 1),
+      .work = Operation::is_scalar ? 100 : (Operation::cost == Cost::high ? costly_work : 1),
       .is_scalar = Operation::is_scalar,
       .counts_lanes = Operation::counts_lanes,
       .is_deep = Operation::is_deep};

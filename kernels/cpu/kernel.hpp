@@ -29,16 +29,34 @@ struct Cursor {
   [[nodiscard]] std::byte* at(index_t begin) const { return base + begin * skip; }
 };
 
-/// The arguments of a kernel that stay the same from call to call.
+/// Memory that a kernel asks for a little at each step. Requests in a burst would be more than the
+/// CPU can have under way, and it would wait for them instead of computing.
+struct Fetch {
+  const std::byte* next = nullptr;
+  index_t bytes_per_step = 0;
+
+  /// Asks for the share of some steps. It may lie past an array's end: a prefetch cannot fault.
+  WEFT_HOST_INLINE void step(index_t steps = 1) {
+    const index_t bytes = steps * bytes_per_step;
+    for (index_t byte = 0; byte < bytes; byte += cache_line) {
+      __builtin_prefetch(next + byte, 0, 2);
+    }
+    next += bytes;
+  }
+};
+
+/// What a kernel is given besides its cursors and its range.
 struct KernelArguments {
   const int* ports;  ///< For each input and then the output, the index of its cursor.
   const Word* constants;
+  Fetch fetch{};
 };
 
 /// One vector loop.
 struct Kernel {
   /// Computes `count` elements from `begin` on. Reads and writes up to a whole number of steps.
-  void (*run)(const Cursor* cursors, KernelArguments arguments, index_t begin, index_t count);
+  void (*run)(const Cursor* cursors, const KernelArguments& arguments, index_t begin,
+              index_t count);
   int step;           ///< Elements in one turn of the loop; a power of two.
   int lanes;          ///< Elements in one instruction on its widest type.
   int work;           ///< Roughly, instructions for those lanes.
@@ -49,6 +67,7 @@ struct Kernel {
   const char* pack;
   const char* instructions;
   bool takes_run = false;  ///< Whether its first input may be a `run_address`.
+  bool fetches = false;    ///< Whether it makes the `Fetch` of its arguments.
 };
 
 /// Rows of consecutive values, and the consecutive totals that they are folded into.
@@ -82,7 +101,7 @@ struct FoldKernel {
 struct RowSumKernel {
   const Kernel* replaces;
   /// Adds the rows of `plane`, which are at least a step long. Its values come from the cursors.
-  void (*run)(const Cursor* cursors, KernelArguments arguments, const FoldPlane& plane);
+  void (*run)(const Cursor* cursors, const KernelArguments& arguments, const FoldPlane& plane);
   int step;
 };
 

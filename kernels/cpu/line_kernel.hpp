@@ -34,7 +34,7 @@ struct LineLoop {
       Token{Token::Kind::input, element_type_of<In>}, constant, constant, constant};
 
   static void run([[maybe_unused]] const Cursor* cursors,
-                  [[maybe_unused]] KernelArguments arguments, [[maybe_unused]] index_t begin,
+                  [[maybe_unused]] const KernelArguments& arguments, [[maybe_unused]] index_t begin,
                   [[maybe_unused]] index_t count) {
 #ifndef __CUDA_ARCH__
     const auto number = [&](int i) { return static_cast<index_t>(arguments.constants[i]); };

@@ -1,10 +1,11 @@
 // Fetches the next block from memory while this one is being computed from the cache.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
-#include <weft/kernels/config.hpp>
+#include <weft/kernels/cpu/kernel.hpp>
 
 namespace weft::detail {
 
@@ -26,6 +27,18 @@ class Lookahead {
       }
       if (range.rest <= 0) --count_;
     }
+  }
+
+  /// Leaves the next `lines` cache lines, or as many of them as are consecutive, to a kernel that
+  /// takes `steps` steps.
+  Fetch take(index_t lines, index_t steps) {
+    if (count_ == 0 || steps == 0) return {};
+    Range& range = ranges_[count_ - 1];
+    const index_t bytes = std::min(lines * cache_line, range.rest);
+    const Fetch taken{range.next, ceil_div(bytes, steps)};
+    range = {range.next + bytes, range.rest - bytes};
+    if (range.rest == 0) --count_;
+    return taken;
   }
 
  private:

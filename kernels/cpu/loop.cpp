@@ -11,7 +11,8 @@ namespace {
 constexpr int copy_step = 16;
 
 template <std::size_t Bytes>
-void copy_elements(const Cursor* cursors, KernelArguments arguments, index_t begin, index_t count) {
+void copy_elements(const Cursor* cursors, const KernelArguments& arguments, index_t begin,
+                   index_t count) {
   const Cursor& input = cursors[arguments.ports[0]];
   const std::byte* from = input.at(begin);
   std::byte* to = cursors[arguments.ports[1]].at(begin);

@@ -21,10 +21,12 @@ template <class Formula, int... I, int... C>
 struct MapLoop<Formula, std::integer_sequence<int, I...>, std::integer_sequence<int, C...>> {
   static constexpr int step =
       step_for(Formula::facts.is_deep ? Formula::facts.widest / 2 : Formula::facts.widest);
+  /// Whether a step takes long enough to hide the fetching of later operands.
+  static constexpr bool fetches = Formula::facts.work >= costly_work;
 
   // Flattening reaches into a user's function, so that its packs stay in registers.
   __attribute__((flatten)) static void run([[maybe_unused]] const Cursor* cursors,
-                                           [[maybe_unused]] KernelArguments arguments,
+                                           [[maybe_unused]] const KernelArguments& arguments,
                                            [[maybe_unused]] index_t begin,
                                            [[maybe_unused]] index_t count) {
 #ifndef __CUDA_ARCH__
@@ -35,9 +37,11 @@ struct MapLoop<Formula, std::integer_sequence<int, I...>, std::integer_sequence<
     const Cursor& output = cursors[arguments.ports[sizeof...(I)]];
     std::byte* out = output.at(begin);
     const bool streams = output.streams;
+    [[maybe_unused]] Fetch fetch = arguments.fetch;
 
     for (; count > 0; count -= step) {
       source.count = count < step ? static_cast<int>(count) : step;
+      if constexpr (fetches) fetch.step();
       const auto value = source.value();
       if (streams) {
         value.stream(out);
@@ -64,6 +68,7 @@ inline constexpr Kernel map_kernel{
     .formula = tokens_of<Formula>.data(),
     .pack = pack_name,
     .instructions = instruction_set,
-    .takes_run = Formula::facts.takes_run};
+    .takes_run = Formula::facts.takes_run,
+    .fetches = MapLoop<Formula>::fetches};
 
 }  // namespace weft::detail::inline WEFT_PACK_NAMESPACE

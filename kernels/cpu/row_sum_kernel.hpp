@@ -29,17 +29,19 @@ struct RowSumLoop<Reducer, Formula, std::integer_sequence<int, I...>,
   static constexpr int step = step_for(std::max<int>(Formula::facts.widest, sizeof(T)));
 
   __attribute__((flatten)) static void run([[maybe_unused]] const Cursor* cursors,
-                                           [[maybe_unused]] KernelArguments arguments,
+                                           [[maybe_unused]] const KernelArguments& arguments,
                                            [[maybe_unused]] const FoldPlane& plane) {
 #ifndef __CUDA_ARCH__
     [[maybe_unused]] const Cursor inputs[]{cursors[arguments.ports[I]]..., {}};
     FormulaSource<Formula, step> source{{}, {arguments.constants[C]...}, step};
+    Fetch fetch = arguments.fetch;
     const auto advance = [&]([[maybe_unused]] index_t elements) {
       ((source.inputs[I] += inputs[I].advance * elements), ...);
     };
     FoldLoops<Reducer, One::size>::along(
         plane, [&]([[maybe_unused]] index_t row, [[maybe_unused]] index_t column, index_t count) {
           ((source.inputs[I] = inputs[I].at(column) + row * inputs[I].pitch), ...);
+          if (fetch.bytes_per_step != 0) fetch.step(count / step);
           V sums = convert<T>(source.value());
           for (count -= step; count >= step; count -= step) {
             advance(step);

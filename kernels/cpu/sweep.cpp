@@ -12,7 +12,7 @@ namespace {
 
 using Mode = Feed::Mode;
 
-/// How many elements ahead a strip is fetched.
+/// How many elements ahead a strip is fetched, at least.
 constexpr index_t fetch_distance = 512;
 
 index_t bytes_past_line(const std::byte* address) {
@@ -138,7 +138,11 @@ void Sweep::fold_tile(Tile tile) const {
     const Step& step = tiling_.loop.steps[0];
     origin.rows = tile.rows;
     origin.columns = tile.count;
-    fold.row_sum->run(cursors_, {step.ports.data(), step.constants.data()}, origin);
+    const Fetch fetch = tiling_.lines_per_strip == 0
+                            ? Fetch{}
+                            : lookahead_->take(tiling_.lines_per_strip,
+                                               tile.rows * (tile.count / fold.row_sum->step));
+    fold.row_sum->run(cursors_, {step.ports.data(), step.constants.data(), fetch}, origin);
     return;
   }
 
@@ -219,26 +223,46 @@ index_t Sweep::align_streams(index_t length) {
   return head;
 }
 
-/// Asks for a later strip of each operand. It may lie past the end, since a prefetch cannot fault.
-void Sweep::fetch_strip(index_t begin, index_t count) const {
+/// Asks for a later strip of each operand, or leaves the first to the loop's `fetcher`.
+Fetch Sweep::fetch_strip(index_t begin, index_t count) const {
+  Fetch left;
   const Cursor* cursor = cursors_;
   for (const Track& track : tracks_) {
     if (track.feed->mode == Mode::direct && track.port->is_loaded) {
-      const std::byte* start = cursor->at(begin);
-      for (index_t byte = 0; byte < count * cursor->skip; byte += cache_line)
-        __builtin_prefetch(start + byte);
+      if (tiling_.fetcher >= 0 && left.next == nullptr) {
+        left = {cursor->at(begin),
+                index_t{tiling_.loop.steps[tiling_.fetcher].kernel->step} * cursor->skip};
+      } else {
+        Fetch{cursor->at(begin), count * cursor->skip}.step();
+      }
     }
     ++cursor;
   }
+  return left;
+}
+
+/// Fetches ahead for one strip, and returns what is left for the loop's `fetcher` to do.
+Fetch Sweep::fetch_ahead(index_t begin, index_t count) const {
+  if (tiling_.fetches_strips)
+    return fetch_strip(begin + std::max(fetch_distance, tiling_.strip), count);
+  if (tiling_.lines_per_strip == 0) return {};
+  if (tiling_.fetcher < 0) {
+    lookahead_->fetch(tiling_.lines_per_strip);
+    return {};
+  }
+  return lookahead_->take(tiling_.lines_per_strip,
+                          count / tiling_.loop.steps[tiling_.fetcher].kernel->step);
 }
 
 void Sweep::run_steps(const Cursor* cursors, index_t begin, index_t end) const {
   for (; begin < end; begin += tiling_.strip) {
     const index_t count = std::min(tiling_.strip, end - begin);
-    if (tiling_.lines_per_strip != 0) lookahead_->fetch(tiling_.lines_per_strip);
-    if (tiling_.fetches_strips) fetch_strip(begin + fetch_distance, count);
+    const Fetch fetch = fetch_ahead(begin, count);
+    int index = 0;
     for (const Step& step : tiling_.loop.steps) {
-      step.kernel->run(cursors, {step.ports.data(), step.constants.data()}, begin, count);
+      const KernelArguments arguments{step.ports.data(), step.constants.data(),
+                                      index++ == tiling_.fetcher ? fetch : Fetch{}};
+      step.kernel->run(cursors, arguments, begin, count);
     }
   }
 }

@@ -66,7 +66,8 @@ class Sweep {
   void feed_tile(Tile tile);
   void run_row(index_t length);
   index_t align_streams(index_t length);
-  void fetch_strip(index_t begin, index_t count) const;
+  [[nodiscard]] Fetch fetch_strip(index_t begin, index_t count) const;
+  [[nodiscard]] Fetch fetch_ahead(index_t begin, index_t count) const;
   void run_steps(const Cursor* cursors, index_t begin, index_t end) const;
   void run_rest(index_t begin, index_t count, index_t length);
   void run_padded(index_t begin, index_t count);

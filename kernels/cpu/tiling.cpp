@@ -19,6 +19,8 @@ using Mode = Feed::Mode;
 constexpr index_t shortest_row = 128;
 /// Short strips let the memory traffic of one kernel overlap the arithmetic of the next.
 constexpr index_t strip_elements = 256;
+/// A costly kernel fetches as it computes, and has more to set up for each strip.
+constexpr index_t costly_strip_elements = 1024;
 /// The buffers of copied ports should stay in the first-level cache.
 constexpr index_t copy_budget_bytes = 16384;
 /// Where nothing is copied, the size of a tile only divides the work.
@@ -237,6 +239,43 @@ void choose_streaming(Tiling& tiling, index_t repeats) {
   }
 }
 
+/// The longest strip for which the temporaries stay in the first-level cache.
+index_t roomiest_strip(const Tiling& tiling) {
+  index_t bytes = 0;
+  for (int index = 0; index != tiling.feeds.count(); ++index) {
+    if (tiling.feeds[index].mode == Mode::temporary) bytes += tiling.loop.ports[index].type.bytes;
+  }
+  index_t strip = costly_strip_elements;
+  while (strip > strip_elements && strip * bytes > copy_budget_bytes) strip /= 2;
+  return strip;
+}
+
+index_t strip_for(const Tiling& tiling, const TilingContext& context) {
+  const Loop& loop = tiling.loop;
+  if (tiling.sums_rows) return tiling.rows * tiling.chunk;
+  if (loop.steps.size() == 1 && context.lines_ahead == 0) return largest_tile;
+  index_t operands = 0;
+  for (int index = 0; index != tiling.feeds.count(); ++index) {
+    if (tiling.feeds[index].mode == Mode::direct && loop.ports[index].is_loaded) ++operands;
+  }
+  // The requests of a whole strip would be more than the CPU can have under way.
+  if (tiling.fetches_strips && (tiling.fetcher < 0 || operands > 1)) return strip_elements / 2;
+  return tiling.fetcher < 0 ? strip_elements : roomiest_strip(tiling);
+}
+
+void choose_strips(Tiling& tiling, const TilingContext& context) {
+  const Loop& loop = tiling.loop;
+  for (int index = loop.steps.count(); index-- != 0;) {
+    if (loop.steps[index].kernel->fetches) tiling.fetcher = index;
+  }
+  tiling.fetches_strips =
+      loop.steps.size() > 1 && context.repeats == 1 && outgrows_caches(tiling, 1);
+  tiling.strip = strip_for(tiling, context);
+  const index_t span =
+      tiling.sums_rows ? tiling.strip : std::min(tiling.strip, tiling.chunk * tiling.inside);
+  tiling.lines_per_strip = ceil_div(context.lines_ahead, ceil_div(loop.size(), span));
+}
+
 void lay_out_buffers(Tiling& tiling) {
   const index_t row = tiling.chunk * tiling.inside;
   for (int index = 0; index != tiling.feeds.count(); ++index) {
@@ -289,11 +328,7 @@ Tiling::Tiling(Loop unordered, const TilingContext& context) : loop(std::move(un
     choose_tile(*this, context.threads);
   }
   choose_streaming(*this, context.repeats);
-  strip = loop.steps.size() == 1 && context.lines_ahead == 0 ? largest_tile : strip_elements;
-  fetches_strips = loop.steps.size() > 1 && context.repeats == 1 && outgrows_caches(*this, 1);
-  // The requests of a whole strip would be more than the CPU can have under way.
-  if (fetches_strips) strip /= 2;
-  lines_per_strip = ceil_div(context.lines_ahead, ceil_div(loop.size(), strip));
+  choose_strips(*this, context);
   lay_out_buffers(*this);
   count_tiles(*this);
 }

@@ -70,7 +70,8 @@ struct Tiling {
   /// Whether operands are fetched ahead, so that memory stays busy while other kernels have their
   /// turn.
   bool fetches_strips = false;
-  PerAxis grid{};  ///< The number of tiles along each axis up to `split`.
+  int fetcher = -1;  ///< The step whose kernel fetches as it computes, if there is one.
+  PerAxis grid{};    ///< The number of tiles along each axis up to `split`.
   index_t tiles = 1;
   index_t lines_per_strip = 0;  ///< Of the next block, to fetch ahead.
   index_t spare = -1;  ///< Where the buffer starts that short rows are turned into for the fold.
