@@ -65,7 +65,7 @@ class Categorical {
   [[nodiscard]] auto probs() const { return detail::reusable(rows_.weights * narrow(1 / total())); }
 
   /// Their logarithms, which are finite wherever the weight is positive.
-  [[nodiscard]] auto logits() const { return detail::reusable(rows_.logs - narrow(log(total()))); }
+  [[nodiscard]] auto logits() const { return detail::reusable(inline_logits()); }
 
   /// The log-probability of each of `x`, which broadcasts with the batch; -inf for what is not one
   /// of the categories.
@@ -104,6 +104,9 @@ class Categorical {
   }
 
   [[nodiscard]] auto total() const { return detail::total_of<detail::last_axis>(rows_.weights); }
+
+  /// `logits()` as part of the formula that reads them, and so repeated where that broadcasts them.
+  [[nodiscard]] auto inline_logits() const { return rows_.logs - narrow(log(total())); }
 
   /// By how much all the `logits()` of a row are too large, since their normaliser was rounded.
   [[nodiscard]] auto excess() const {

@@ -35,9 +35,14 @@ struct Divergence {
     const auto log_p = p.logits();
     const auto log_q = q.logits();
     check_same_categories(log_p.shape().extents(), log_q.shape().extents(), name<M>);
-    broadcast_shapes(name<M>, log_p.shape(), log_q.shape());
+    const auto terms = broadcast_shapes(name<M>, log_p.shape(), log_q.shape());
     using T = std::common_type_t<typename P::value_type, typename Q::value_type>;
-    const auto total = row_total(divergence_term<M>(p.probs(), log_p, log_q));
+    const auto total_with = [&](const auto& logs) {
+      return row_total(divergence_term<M>(p.probs(), log_p, logs));
+    };
+    // Logits that are read once are cheaper to normalise in the loop of the sum than to store.
+    const auto total = apply_operation<Expectation>(
+        either_of(log_q.size() == terms.size(), total_with(q.inline_logits()), total_with(log_q)));
     if constexpr (M == Measure::kl) {
       return as_type<T>(relu(total + (q.excess() - p.excess())));
     } else {
@@ -48,7 +53,8 @@ struct Divergence {
   template <Measure M, probs_or_logits P, probs_or_logits Q>
   static auto between(const Bernoulli<P>& p, const Bernoulli<Q>& q) {
     broadcast_shapes(name<M>, p.x_.shape(), q.x_.shape());
-    return relu(bernoulli_term<M, true>(p, q) + bernoulli_term<M, false>(p, q));
+    return relu(apply_operation<Expectation>(bernoulli_term<M, true>(p, q) +
+                                             bernoulli_term<M, false>(p, q)));
   }
 
   template <Measure M, class... P, class... Q>

@@ -11,6 +11,13 @@
 namespace weft {
 namespace detail {
 
+/// One of two expressions of the same shape and element type.
+template <expression First, expression Second>
+auto either_of(bool takes_first, const First& first, const Second& second) {
+  return wrap_node(Either<node_t<First>, node_t<Second>>{first.shape(), takes_first, node_of(first),
+                                                         node_of(second)});
+}
+
 /// The type of `with_replacement` and `without_replacement`.
 template <bool Replaces>
 struct Replacement {};
@@ -76,9 +83,7 @@ auto multinomial(Generator& gen, const W& weights, N n, detail::Replacement<Repl
       Generator same_stream = gen;
       const auto several = detail::draw_distinct(gen, detail::wrap_node(rows.node), n);
       const auto one = detail::draw_independently(same_stream, relative, n);
-      return detail::wrap_node(
-          detail::Either<detail::node_t<decltype(one)>, detail::node_t<decltype(several)>>{
-              shape, shape[-1] == 1, detail::node_of(one), detail::node_of(several)});
+      return detail::either_of(shape[-1] == 1, one, several);
     }
   }
 }

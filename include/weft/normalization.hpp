@@ -12,7 +12,8 @@ auto softmax(const E& e, Axis /*axis*/ = {}) {
   using T = detail::real_t<E>;
   constexpr unsigned slots = detail::checked_slots<Axis, E::rank>();
   const auto x = detail::as_type<T>(detail::reusable(e));
-  const auto weights = detail::reusable(exp(x - detail::largest_of<slots>(x)));
+  const auto weights = detail::reusable(
+      detail::apply_operation<detail::ExpOfNonpositive>(x - detail::largest_of<slots>(x)));
   return weights * detail::as_type<T>(1 / detail::total_of<slots>(weights));
 }
 

@@ -61,7 +61,7 @@ constexpr bool has_categories() {
 template <expression E, expression... Condition>
 auto checked_largest(const E& rows, const RowRule& rule, const Condition&... condition) {
   check_row_length(rows.shape().extents(), rule);
-  const auto largest = reusable(largest_of<last_axis>(rows));
+  const auto largest = reusable(fold_slots<LargestWeight<lane_type_t<E>>, last_axis>(rows));
   const auto is_usable =
       largest > (rule.has_logits ? -plus_infinity : 0) && largest < plus_infinity;
   const auto checking = combine_operands<typename E::value_type>(
@@ -92,7 +92,8 @@ auto relative_weights(const P& parameter, const char* operation) {
     return relative_weights(make_parameter<false>(x(newaxis)), operation);
   } else if constexpr (P::has_logits) {
     const auto largest = checked_largest(x, {operation, true});
-    return RelativeWeights(reusable(exp(x - largest)), apply_operation<ShiftLogit>(x, largest));
+    return RelativeWeights(reusable(apply_operation<ExpOfNonpositive>(x - largest)),
+                           apply_operation<ShiftLogit>(x, largest));
   } else {
     const auto largest = checked_largest(x, {operation}, is_never_negative(x));
     return RelativeWeights(reusable(x / largest),

@@ -95,6 +95,16 @@ WEFT_INLINE V exp(V x) {
   return confined_exp(confine_for_exp(x));
 }
 
+/// e^x for `x <= 0` or NaN, with the bits of `exp`. One power of two reaches every such result
+/// once it is raised by the digits of a subnormal; it is zero where the result rounds to that.
+template <float_lanes V>
+WEFT_INLINE V exp_of_nonpositive(V x) {
+  x = larger(constant<V>(-104.5F, -745.8), x);
+  const auto n = NormalExponent<V, std::numeric_limits<lane_t<V>>::digits>::of_exp(x);
+  return reduced_exp(minus_ln2_times(x, n.value())) * power_of_two(n) *
+         constant<V>(0x1p-24F, 0x1p-53);
+}
+
 /// 2^x.
 template <float_lanes V>
 WEFT_INLINE V exp2(V x) {

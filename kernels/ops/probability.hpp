@@ -20,6 +20,22 @@ inline constexpr T lowest_finite = std::numeric_limits<T>::lowest();
 template <std::floating_point T>
 inline constexpr T smallest_normal = std::numeric_limits<T>::min();
 
+/// `Maximum` but for the sign of a zero, in three instructions instead of five.
+struct LargerOrNan {
+  template <float_lanes V>
+  WEFT_INLINE V operator()(V a, V b) const {
+    return bits_as<lane_t<V>>(bits_of(larger(b, a)) | is_nan(b).bits);
+  }
+};
+
+/// The largest weight or logit, or NaN if there is one.
+template <std::floating_point T>
+struct LargestWeight : PlainReducer<LargestWeight<T>, LargerOrNan, T, T, T> {
+  static constexpr const char* name = "max";
+  static constexpr T neutral = bound_of<T, true>;
+  static constexpr T empty_result = neutral;
+};
+
 /// A value, passed on if a condition holds.
 struct Require : CheckingOp {
   static constexpr const char* name = "require";
@@ -72,14 +88,23 @@ struct LogRatio : FloatingOp<Cost::high> {
 };
 
 /// `p * x` as a term of an expectation. Where `p` is truly zero, `x` is -inf or NaN and the term is
-/// 0. Where `x` is +inf so is the term, even if `p` has underflowed.
+/// 0. Where `x` is +inf and `p` has underflowed, the term is NaN.
 struct ExpectedTerm : FloatingOp<Cost::low> {
   static constexpr const char* name = "expected_term";
 
   template <float_lanes V>
   WEFT_INLINE V operator()(V p, V x) const {
-    // Each of these gives its second argument in place of a NaN.
-    return smaller(p * larger(x, V(lowest_finite<lane_t<V>>)), V(bound_of<lane_t<V>, false>));
+    return p * larger(x, V(lowest_finite<lane_t<V>>));
+  }
+};
+
+/// A sum of `ExpectedTerm`s as the expectation, where a NaN stands for +inf.
+struct Expectation : FloatingOp<Cost::low> {
+  static constexpr const char* name = "expectation";
+
+  template <float_lanes V>
+  WEFT_INLINE V operator()(V total) const {
+    return smaller(total, V(bound_of<lane_t<V>, false>));
   }
 };
 

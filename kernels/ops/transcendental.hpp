@@ -31,6 +31,15 @@ struct Exp : FloatingOp<Cost::high> {
   }
 };
 
+/// `Exp` of a value that is not positive, such as an element less the largest of its row.
+struct ExpOfNonpositive : FloatingOp<Cost::high> {
+  static constexpr const char* name = "exp";
+  template <float_lanes V>
+  WEFT_INLINE V operator()(V x) const {
+    return math::exp_of_nonpositive(x);
+  }
+};
+
 /// 2^x.
 struct Exp2 : FloatingOp<Cost::high> {
   static constexpr const char* name = "exp2";

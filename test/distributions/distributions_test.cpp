@@ -144,6 +144,32 @@ TEST_CASE("an underflow is not a zero") {
       {200 * std::numbers::ln2 - 0.5});
 }
 
+TEST_CASE_TEMPLATE("relative weights have the bits of exp, down to its subnormals", T, float,
+                   double) {
+  constexpr T last = std::same_as<T, float> ? -110 : -750;
+  constexpr T infinite = std::numeric_limits<T>::infinity();
+  auto x = eval(linspace<T>(0, last, 200'003));
+  std::ranges::copy(std::initializer_list<T>{-infinite, std::numeric_limits<T>::lowest(),
+                                             -std::numeric_limits<T>::denorm_min()},
+                    x.data() + 1);
+  CHECK(values_of(detail::apply_operation<detail::ExpOfNonpositive>(x)) == values_of(exp(x)));
+}
+
+TEST_CASE("a NaN logit is found at any place in its row, along memory and across it") {
+  const auto check = [](const View<float, dyn, dyn>& z) {
+    for (index_t i = 0; i < z.shape()[1]; i += i < 80 ? 1 : 19) {
+      z(17, i) = i % 2 == 0 ? not_a_number : -not_a_number;
+      check_throws({"row 17 has a NaN logit at category " + std::to_string(i)},
+                   [&] { values_of(from_logits(z).entropy()); });
+      z(17, i) = 0;
+    }
+  };
+  for (const index_t categories : {3, 37, 1107}) {
+    check(noise(20, categories, -1, 1).view());
+    check(transpose(noise(categories, 20, -1, 1).view()));
+  }
+}
+
 TEST_CASE("KL is never negative") {
   const Rows<> z = noise(2000, 50, -3, 3);
   const Rows<> near = z + noise(2000, 50, -1e-4F, 1e-4F, 2);
