@@ -108,6 +108,11 @@ void check_row_length(Extents extents, const RowRule& rule) {
   throw_bad_row(rule, 0, shortage_text(rule) + ": its length is " + std::to_string(categories));
 }
 
+void check_draw_count(index_t draws) {
+  if (draws >= 0) return;
+  throw ShapeError("multinomial: the number of draws, " + std::to_string(draws) + ", is negative");
+}
+
 void report_bad_row(const Term& rows, const RowRule& rule) {
   const index_t categories = rows.extents().back();
   RowSurvey survey(rule, rows.type);

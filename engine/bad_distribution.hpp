@@ -15,6 +15,9 @@ struct RowRule {
 /// Throws a `ValueError` if rows of these extents break the rule whatever they hold.
 void check_row_length(Extents extents, const RowRule& rule);
 
+/// Throws `ShapeError` if the number of draws is negative.
+void check_draw_count(index_t draws);
+
 /// Evaluates `rows`, and throws a `ValueError` for the first that breaks the rule, if there is one.
 void report_bad_row(const Term& rows, const RowRule& rule);
 

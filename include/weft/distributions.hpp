@@ -30,6 +30,17 @@ auto outcome(const X& x) {
   return reusable(wrap_node(node_of(x)));
 }
 
+/// Throws in the name of `log_prob` unless `x` broadcasts with the batch. A clash of static extents
+/// is left for the first operation on both to report.
+template <any_shape S, value X>
+void check_outcome_shape(const S& batch, const X& x) {
+  if constexpr (expression<X>) {
+    if constexpr (broadcasts_with<S, typename X::shape_type>) {
+      broadcast_shapes("log_prob", batch, x.shape());
+    }
+  }
+}
+
 /// The parameter of a `Bernoulli`, checked.
 template <probs_or_logits P>
 auto checked_chance(const P& parameter) {
@@ -130,6 +141,7 @@ class Bernoulli {
   /// The log-probability of each of `x`, which broadcasts with the batch; -inf unless it is 0 or 1.
   template <detail::value X>
   [[nodiscard]] auto log_prob(const X& x) const {
+    detail::check_outcome_shape(x_.shape(), x);
     const auto given = detail::outcome(x);
     return where(given == 1, log_chance<true>(),
                  where(given == 0, log_chance<false>(), -detail::plus_infinity));
@@ -197,7 +209,8 @@ class Normal {
   /// The logarithm of the density at each of `x`, which broadcasts with the batch.
   template <detail::value X>
   [[nodiscard]] auto log_prob(const X& x) const {
-    return -0.5 * square((x - mean()) / stddev_) - (log(stddev_) + log_root_two_pi);
+    detail::check_outcome_shape(shape_, x);
+    return -half_squared_score(x) - (log(stddev_) + log_root_two_pi);
   }
 
   /// The differential entropy, in nats.
@@ -218,6 +231,11 @@ class Normal {
   static constexpr double log_root_two_pi = 0.91893853320467274178;
 
   [[nodiscard]] auto mean() const { return detail::wrap_node(mean_); }
+
+  template <detail::value X>
+  [[nodiscard]] auto half_squared_score(const X& x) const {
+    return detail::apply_operation<detail::HalfSquaredScore>(x, mean(), stddev_);
+  }
 
   Mean mean_;
   decltype(detail::checked_scale(std::declval<Stddev>())) stddev_;

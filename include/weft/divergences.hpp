@@ -60,12 +60,12 @@ struct Divergence {
   template <Measure M, class... P, class... Q>
   static auto between(const Normal<P...>& p, const Normal<Q...>& q) {
     broadcast_shapes(name<M>, p.shape_, q.shape_);
-    const auto spread = square(p.stddev_ / q.stddev_) + square((p.mean() - q.mean()) / q.stddev_);
+    const auto spread =
+        apply_operation<HalfSquaredScore>(p.stddev_, 0, q.stddev_) + q.half_squared_score(p.mean());
     if constexpr (M == Measure::kl) {
-      return relu(0.5 * (spread - 1) -
-                  apply_operation<LogRatio>(p.stddev_, q.stddev_, log(q.stddev_)));
+      return relu((spread - 0.5) - apply_operation<LogRatio>(p.stddev_, q.stddev_, log(q.stddev_)));
     } else {
-      return 0.5 * spread + (log(q.stddev_) + q.log_root_two_pi);
+      return spread + (log(q.stddev_) + q.log_root_two_pi);
     }
   }
 

@@ -73,6 +73,7 @@ auto multinomial(Generator& gen, const W& weights, N n, detail::Replacement<Repl
   if constexpr (!detail::has_categories<typename W::shape_type>()) {
     return detail::stand_in(weights);
   } else {
+    detail::check_draw_count(detail::to_index(n));
     const auto shape = detail::with_last_extent(weights.shape(), n);
     const auto rows = probs(weights);
     const auto relative = detail::relative_weights(rows, "multinomial").weights;

@@ -87,6 +87,18 @@ struct LogRatio : FloatingOp<Cost::high> {
   }
 };
 
+/// `((x - mean) / stddev)^2 / 2`, which overflows only if the result does.
+struct HalfSquaredScore : FloatingOp<Cost::low> {
+  static constexpr const char* name = "half_squared_score";
+
+  template <float_lanes V>
+  WEFT_INLINE V operator()(V x, V mean, V stddev) const {
+    const V scale = select(magnitude(x - mean) <= V(-lowest_finite<lane_t<V>>), V(1), V(0.5));
+    const V score = (x * scale - mean * scale) / (stddev * scale);
+    return V(0.5) * score * score;
+  }
+};
+
 /// `p * x` as a term of an expectation. Where `p` is truly zero, `x` is -inf or NaN and the term is
 /// 0. Where `x` is +inf and `p` has underflowed, the term is NaN.
 struct ExpectedTerm : FloatingOp<Cost::low> {

@@ -144,6 +144,16 @@ TEST_CASE("an underflow is not a zero") {
       {200 * std::numbers::ln2 - 0.5});
 }
 
+TEST_CASE("a Normal's results overflow only where they are out of range") {
+  const Rows<> p = tensor<float>({{3e38F, 2e19F, 0.F, 3e38F}, {3e38F, 1.F, 2e19F, 1.F}});
+  const Rows<> q = tensor<float>({{-3e38F, 0.F, 0.F, -3e38F}, {3e38F, 1.F, 1.F, 1.F}});
+  const double constant = std::log(2 * std::numbers::pi) / 2;
+  const double wide = std::log(3e38) + constant;
+  check_close(kl(bell, p, q), {2, 2e38, 2e38, wide_inf});
+  check_close(values_of(cross_entropy(bell(p), bell(q))), {2.5 + wide, 2e38, 2e38, wide_inf});
+  check_close(values_of(bell(q).log_prob(p(0))), {-2 - wide, -2e38, -constant, -wide_inf});
+}
+
 TEST_CASE_TEMPLATE("relative weights have the bits of exp, down to its subnormals", T, float,
                    double) {
   constexpr T last = std::same_as<T, float> ? -110 : -750;
@@ -220,6 +230,16 @@ TEST_CASE("normalised parameters, and log_prob outside the support") {
               {-wide_inf, quarter, -wide_inf, rest, -wide_inf, -wide_inf, -wide_inf, -wide_inf});
   check_close(values_of(coin_probs(rows_of({0.75F})).log_prob(x)),
               {-wide_inf, quarter, rest, -wide_inf, -wide_inf, -wide_inf, -wide_inf, -wide_inf});
+}
+
+TEST_CASE("outcomes that do not broadcast with the batch are refused by log_prob") {
+  const Rows<> parameters = ones<float>(2, 3);
+  const Rows<> x = ones<float>(1, 4);
+  check_throws<ShapeError>({"log_prob", "(1, 4)"},
+                           [&] { (void)from_probs(parameters).log_prob(x); });
+  check_throws<ShapeError>({"log_prob", "(1, 4)"},
+                           [&] { (void)coin_probs(parameters).log_prob(x); });
+  check_throws<ShapeError>({"log_prob", "(1, 4)"}, [&] { (void)bell(parameters).log_prob(x); });
 }
 
 TEST_CASE("scalar parameters") {

@@ -229,7 +229,8 @@ TEST_CASE("no draws, no rows and no categories") {
     CHECK(draw(ones<float>(3, 4), 0, mode).empty());
     CHECK(draw(ones<float>(0, 4), 2, mode).empty());
     CHECK(draw(ones<float>(3, 1), 1, mode) == Indices(3, 0));
-    CHECK_THROWS_AS(draw(ones<float>(3, 4), -1, mode), ShapeError);
+    check_throws<ShapeError>({"multinomial", "draws, -1"},
+                             [&] { draw(ones<float>(3, 4), -1, mode); });
     check_throws({"all zero", "row 0"}, [&] { draw(ones<float>(3, 0), 1, mode); });
   };
   check(with_replacement);
