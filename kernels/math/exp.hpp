@@ -99,10 +99,11 @@ WEFT_INLINE V exp(V x) {
 /// once it is raised by the digits of a subnormal; it is zero where the result rounds to that.
 template <float_lanes V>
 WEFT_INLINE V exp_of_nonpositive(V x) {
-  x = larger(constant<V>(-104.5F, -745.8), x);
-  const auto n = NormalExponent<V, std::numeric_limits<lane_t<V>>::digits>::of_exp(x);
+  x = larger(constant<V>(-105.3F, -745.8), x);
+  // The shift is odd so that ties round as they do for a `WideExponent`.
+  const auto n = NormalExponent<V, (is_single<V> ? 25 : 53)>::of_exp(x);
   return reduced_exp(minus_ln2_times(x, n.value())) * power_of_two(n) *
-         constant<V>(0x1p-24F, 0x1p-53);
+         constant<V>(0x1p-25F, 0x1p-53);
 }
 
 /// 2^x.
