@@ -52,7 +52,8 @@ void report(const char* name, index_t least_bytes, const std::function<void()>& 
 
 void require_agreement(const char* name, double share_that_differs) {
   if (share_that_differs <= 1e-4) return;
-  throw std::runtime_error(std::string(name) + ": a share of " + std::to_string(share_that_differs) +
+  throw std::runtime_error(std::string(name) + ": a share of " +
+                           std::to_string(share_that_differs) +
                            " of the result differs from the CPU's");
 }
 

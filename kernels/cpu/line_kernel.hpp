@@ -38,7 +38,7 @@ struct LineLoop {
   using Out = typename Operation::result_t;
 
   static void run([[maybe_unused]] const Cursor* cursors,
-                  [[maybe_unused]] KernelArguments arguments, [[maybe_unused]] index_t begin,
+                  [[maybe_unused]] const KernelArguments& arguments, [[maybe_unused]] index_t begin,
                   [[maybe_unused]] index_t count) {
 #ifndef __CUDA_ARCH__
     const auto number = [&](int i) { return static_cast<index_t>(arguments.constants[i]); };

@@ -20,7 +20,6 @@ struct DeviceThread {
   }
 };
 
-
 template <class Body>
 __global__ void __launch_bounds__(block_size, Body::blocks_at_once)
     entry(const __grid_constant__ typename Body::Arguments arguments) {

@@ -25,7 +25,7 @@ template <class Step>
 inline constexpr bool is_light_step = false;
 template <class Formula>
 inline constexpr bool is_light_step<MapStep<Formula>> =
-    Formula::facts.inputs <= 3 && Formula::facts.work < 20 && Formula::facts.widest == 4;
+    Formula::facts.inputs <= 3 && Formula::facts.work < costly_work && Formula::facts.widest == 4;
 
 /// Each member runs the step whose position is the `kind` that it is given.
 template <class... Steps>

@@ -27,7 +27,7 @@ struct PortCursor {
 struct Turn {
   const LoopPlan& loop;
   int number;
-  int count;  ///< Of the lanes that hold data.
+  int count;            ///< Of the lanes that hold data.
   std::uint32_t phase;  ///< The columns to its first lane from the last wrap before the task.
 
   [[nodiscard]] WEFT_INLINE index_t first_address(const PortCursor& at) const {

@@ -36,7 +36,8 @@ struct CheckingOp : Op<Domain::values, Cost::high> {
 struct CheckIndex : CheckingOp {
   static constexpr const char* name = "check_index";
 
-  template <std::convertible_to<int> Count, mask_lanes Enabled, integer_lanes V, integer_lanes Extent>
+  template <std::convertible_to<int> Count, mask_lanes Enabled, integer_lanes V,
+            integer_lanes Extent>
   WEFT_INLINE Extent operator()(Count count, Enabled enabled, V index, Extent extent) const {
     const Extent from_start =
         bits_as<index_t>(select(index < V(0), index + bits_as<lane_t<V>>(extent), index));

@@ -1,6 +1,6 @@
-// What only nvcc can show. tools/check_ptx.py reads the comments that start with "kernel": this file
-// has just so many kernels, and those with figures have that many 128-bit loads and stores. Each
-// kernel can also copy, which takes one of each.
+// What only nvcc can show. tools/check_ptx.py reads the comments that start with "kernel": this
+// file has just so many kernels, and those with figures have that many 128-bit loads and stores.
+// Each kernel can also copy, which takes one of each.
 #include <cmath>
 #include <cstdint>
 #include <string>
@@ -45,7 +45,8 @@ void check_lambdas() {
 
 TEST_CASE("a lambda runs where its operands are") { check_lambdas(); }
 
-TEST_CASE("without a GPU, the CPU works and any use of a GPU throws" * doctest::test_suite("absent")) {
+TEST_CASE("without a GPU, the CPU works and any use of a GPU throws" *
+          doctest::test_suite("absent")) {
   REQUIRE(!cuda_available());
   const auto x = ones<float>(5);
   CHECK(sum(x).item() == 5);

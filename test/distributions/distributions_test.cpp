@@ -144,6 +144,42 @@ TEST_CASE("an underflow is not a zero") {
       {200 * std::numbers::ln2 - 0.5});
 }
 
+TEST_CASE("a Normal's results overflow only where they are out of range") {
+  const Rows<> p = tensor<float>({{3e38F, 2e19F, 0.F, 3e38F}, {3e38F, 1.F, 2e19F, 1.F}});
+  const Rows<> q = tensor<float>({{-3e38F, 0.F, 0.F, -3e38F}, {3e38F, 1.F, 1.F, 1.F}});
+  const double constant = std::log(2 * std::numbers::pi) / 2;
+  const double wide = std::log(3e38) + constant;
+  check_close(kl(bell, p, q), {2, 2e38, 2e38, wide_inf});
+  check_close(values_of(cross_entropy(bell(p), bell(q))), {2.5 + wide, 2e38, 2e38, wide_inf});
+  check_close(values_of(bell(q).log_prob(p(0))), {-2 - wide, -2e38, -constant, -wide_inf});
+}
+
+TEST_CASE_TEMPLATE("relative weights have the bits of exp, down to its subnormals", T, float,
+                   double) {
+  constexpr T last = std::same_as<T, float> ? -110 : -750;
+  constexpr T infinite = std::numeric_limits<T>::infinity();
+  auto x = eval(linspace<T>(0, last, 200'003));
+  std::ranges::copy(std::initializer_list<T>{-infinite, std::numeric_limits<T>::lowest(),
+                                             -std::numeric_limits<T>::denorm_min()},
+                    x.data() + 1);
+  CHECK(values_of(detail::apply_operation<detail::ExpOfNonpositive>(x)) == values_of(exp(x)));
+}
+
+TEST_CASE("a NaN logit is found at any place in its row, along memory and across it") {
+  const auto check = [](const View<float, dyn, dyn>& z) {
+    for (index_t i = 0; i < z.shape()[1]; i += i < 80 ? 1 : 19) {
+      z(17, i) = i % 2 == 0 ? not_a_number : -not_a_number;
+      check_throws({"row 17 has a NaN logit at category " + std::to_string(i)},
+                   [&] { values_of(from_logits(z).entropy()); });
+      z(17, i) = 0;
+    }
+  };
+  for (const index_t categories : {3, 37, 1107}) {
+    check(noise(20, categories, -1, 1).view());
+    check(transpose(noise(categories, 20, -1, 1).view()));
+  }
+}
+
 TEST_CASE("KL is never negative") {
   const Rows<> z = noise(2000, 50, -3, 3);
   const Rows<> near = z + noise(2000, 50, -1e-4F, 1e-4F, 2);
@@ -194,6 +230,16 @@ TEST_CASE("normalised parameters, and log_prob outside the support") {
               {-wide_inf, quarter, -wide_inf, rest, -wide_inf, -wide_inf, -wide_inf, -wide_inf});
   check_close(values_of(coin_probs(rows_of({0.75F})).log_prob(x)),
               {-wide_inf, quarter, rest, -wide_inf, -wide_inf, -wide_inf, -wide_inf, -wide_inf});
+}
+
+TEST_CASE("outcomes that do not broadcast with the batch are refused by log_prob") {
+  const Rows<> parameters = ones<float>(2, 3);
+  const Rows<> x = ones<float>(1, 4);
+  check_throws<ShapeError>({"log_prob", "(1, 4)"},
+                           [&] { (void)from_probs(parameters).log_prob(x); });
+  check_throws<ShapeError>({"log_prob", "(1, 4)"},
+                           [&] { (void)coin_probs(parameters).log_prob(x); });
+  check_throws<ShapeError>({"log_prob", "(1, 4)"}, [&] { (void)bell(parameters).log_prob(x); });
 }
 
 TEST_CASE("scalar parameters") {
