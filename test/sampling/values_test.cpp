@@ -204,8 +204,7 @@ TEST_CASE("p = 1 is above the largest words") {
   CHECK(certain.low > 0xffffffff);
   // With that low part, a tie is a hit whatever the second word is.
   using W = detail::Words<1>;
-  const index_t index = 0;
-  const detail::Draws<1> draws{{1, 2}, reinterpret_cast<const std::byte*>(&index)};
+  const detail::Draws<1> draws{{1, 2}, 0, 12345};
   CHECK(any_lane(detail::BelowThreshold{}(draws, draws.words(), W(0), W(1))));
   CHECK(!any_lane(detail::BelowThreshold{}(draws, draws.words(), W(0), W(0))));
 }
