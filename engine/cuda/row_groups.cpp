@@ -21,6 +21,9 @@ class RowGrouper {
 
   /// Takes as rows every axis that shuts out less than it keeps.
   [[nodiscard]] Group choose() const {
+    const Group alone{{{last_, {}}}, {}};
+    // The blocks of a fold in parts take parts, not rows.
+    if (loop_.fold.parts != 1) return alone;
     Group group = with_rows({});
     for (const std::size_t slot : axes_in_memory_order(loop_)) {
       if (group.members.size() == 1) break;
@@ -32,7 +35,7 @@ class RowGrouper {
         group = std::move(finer);
       }
     }
-    return is_worthwhile(group) ? group : Group{{{last_, {}}}, {}};
+    return is_worthwhile(group) ? group : alone;
   }
 
  private:
@@ -118,6 +121,24 @@ Loop divide_fold(Program& program, Loop& fold, index_t parts) {
   return merge;
 }
 
+/// Says whether there was one to split.
+bool split_first_long_fold(Program& program, int lanes) {
+  for (const Group& group : group_by_rows(program)) {
+    const int index = group.members.back().pass;
+    Pass& pass = program.passes[index];
+    const Fold& fold = pass.loop.fold;
+    if (group.members.size() > 1 || !pass.loop.folds() || fold.parts != 1 || fold.merges) continue;
+    const index_t parts = parts_to_fill_device(Walk(pass.loop, {}, lanes));
+    if (parts == 1) continue;
+    Pass merge;
+    merge.role = std::exchange(pass.role, Pass::Role::folds_parts);
+    merge.loop = divide_fold(program, pass.loop, parts);
+    program.passes.insert(program.passes.begin() + index + 1, std::move(merge));
+    return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 List<Group, 2> group_by_rows(const Program& program) {
@@ -125,18 +146,8 @@ List<Group, 2> group_by_rows(const Program& program) {
 }
 
 void split_long_folds(Program& program, int lanes) {
-  const List<Group, 2> groups = group_by_rows(program);
-  // From the last, so that a new pass does not renumber those that are still to come.
-  for (auto group = groups.rbegin(); group != groups.rend(); ++group) {
-    const int index = group->members.back().pass;
-    Pass& pass = program.passes[index];
-    if (group->members.size() > 1 || !pass.loop.folds()) continue;
-    const index_t parts = parts_to_fill_device(Walk(pass.loop, {}, lanes));
-    if (parts == 1) continue;
-    Pass merge;
-    merge.role = std::exchange(pass.role, Pass::Role::folds_parts);
-    merge.loop = divide_fold(program, pass.loop, parts);
-    program.passes.insert(program.passes.begin() + index + 1, std::move(merge));
+  // One at a time, since each changes which of the later passes are worth fusing.
+  while (split_first_long_fold(program, lanes)) {
   }
 }
 
