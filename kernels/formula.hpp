@@ -92,8 +92,10 @@ struct Constant {
 };
 
 /// An operation that holds data, such as a user's closure. Its address is one more constant.
+/// Only its size may decide that: nvcc gives a lambda other constructors on the host than on the
+/// GPU.
 template <class Operation>
-concept stateful = !(std::is_empty_v<Operation> && std::is_default_constructible_v<Operation>);
+concept stateful = !std::is_empty_v<Operation>;
 
 /// `Operation` on the values of the formulas `Arguments`, giving `T`.
 template <element T, class Operation, class... Arguments>
@@ -148,8 +150,11 @@ struct Apply {
       // NOLINTNEXTLINE(performance-no-int-to-ptr): constants are words.
       return *reinterpret_cast<const Operation*>(
           from_word<std::uintptr_t>(source.constants[FirstConstant]));
-    } else {
+    } else if constexpr (std::is_default_constructible_v<Operation>) {
       return Operation{};
+    } else {
+      // It cannot be made here, but nothing is read from it, so any address serves.
+      return *static_cast<const Operation*>(static_cast<const void*>(&source));
     }
   }
 };

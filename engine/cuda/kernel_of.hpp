@@ -39,8 +39,8 @@ inline constexpr std::size_t rank_of = shape_of_t<N>::rank;
 
 template <class Formula, std::size_t Rank>
 using formula_needs_t =
-    Needs<loop_room(Rank, Formula::facts.inputs + 1) +
-              (Formula::facts.constants + 1) * sizeof(Word) + state_bytes<Formula>,
+    Needs<loop_room(Rank, Formula::facts.inputs + 1) + Formula::facts.constants * sizeof(Word) +
+              state_bytes<Formula> + 2 * plan_alignment,
           MapStep<Formula>>;
 
 /// For what `own_term` makes of `N`.

@@ -17,9 +17,10 @@ class PlanWriter {
   explicit PlanWriter(std::size_t capacity) : bytes_(capacity) {}
 
   template <std::ranges::sized_range Range>
-  Ref<std::ranges::range_value_t<Range>> add_all(const Range& items) {
+  Ref<std::ranges::range_value_t<Range>> add_all(const Range& items, std::size_t alignment = 1) {
     using T = std::ranges::range_value_t<Range>;
-    const std::size_t start = (size_ + alignof(T) - 1) / alignof(T) * alignof(T);
+    alignment = std::max(alignment, alignof(T));
+    const std::size_t start = (size_ + alignment - 1) / alignment * alignment;
     size_ = start + items.size() * sizeof(T);
     if (size_ > bytes_.size()) {
       throw CudaError("the statement is too large for one kernel, whose argument has " +
@@ -164,18 +165,19 @@ class LoopEncoder {
     });
     List<Ref<PortPlan>, 12> ports;
     for (const int port : step.ports) ports.push_back(ports_[port]);
-    return {writer_.add_all(ports), writer_.add_all(with_state(step, kernel_.steps[kind])), kind};
+    return {writer_.add_all(ports), add_constants(step, kernel_.steps[kind]), kind};
   }
 
   /// The constants of `step`, and then the bytes of its operation, whose address is the first.
-  static List<Word, 6> with_state(const Step& step, const StepType& type) {
+  Ref<Word> add_constants(const Step& step, const StepType& type) {
+    if (type.state_bytes == 0) return writer_.add_all(step.constants);
     List<Word, 6> words = step.constants;
-    if (type.state_bytes == 0) return words;
-    words.resize(words.size() + static_cast<std::size_t>(ceil_div(type.state_bytes, sizeof(Word))));
+    const int position = state_position(words.count());
+    words.resize(static_cast<std::size_t>(position + ceil_div(type.state_bytes, sizeof(Word))));
     // NOLINTNEXTLINE(performance-no-int-to-ptr): constants are words.
-    std::memcpy(&words[step.constants.count()], reinterpret_cast<const void*>(words[0]),
+    std::memcpy(&words[position], reinterpret_cast<const void*>(words[0]),
                 static_cast<std::size_t>(type.state_bytes));
-    return words;
+    return writer_.add_all(words, plan_alignment);
   }
 
   [[nodiscard]] FoldPlan fold_plan() const {

@@ -11,12 +11,19 @@
 
 namespace weft::detail::cuda {
 
+template <class Operation>
+constexpr std::size_t own_state_bytes() {
+  static_assert(alignof(Operation) <= plan_alignment,
+                "weft: a function for the GPU cannot be aligned to more than 16 bytes");
+  return stateful<Operation> ? sizeof(Operation) : 0;
+}
+
 /// The size of the operation with data, such as a user's closure, that `Formula` has; or 0.
 template <class Formula>
 inline constexpr std::size_t state_bytes = 0;
 template <element T, class Operation, class... Arguments>
 inline constexpr std::size_t state_bytes<Apply<T, Operation, Arguments...>> =
-    ((stateful<Operation> ? sizeof(Operation) : 0) + ... + state_bytes<Arguments>);
+    (own_state_bytes<Operation>() + ... + state_bytes<Arguments>);
 
 /// The size of input `number` of `Formula`.
 template <class Formula>
@@ -28,14 +35,14 @@ constexpr int input_bytes(int number) {
 }
 
 /// The constants of a step. An operation with data is costly, so it heads its formula and its
-/// address is the first of them. Its bytes follow the last.
+/// address is the first of them. Its bytes follow the last, at `state_position`.
 template <class Formula>
 struct StepConstants {
   const Word* words;
 
   WEFT_INLINE Word operator[](int i) const {
     if (state_bytes<Formula> == 0 || i != 0) return words[i];
-    return reinterpret_cast<std::uintptr_t>(words + Formula::facts.constants);
+    return reinterpret_cast<std::uintptr_t>(words + state_position(Formula::facts.constants));
   }
 };
 

@@ -128,9 +128,17 @@ struct LaunchPlan {
   Ref<LoopPlan> loops;
 };
 
+/// The alignment of a plan, and of the data of a user's function in it.
+inline constexpr std::size_t plan_alignment = 16;
+
+/// Where an operation's data starts, in words from the first of its step's `constants`.
+constexpr int state_position(int constants) {
+  return static_cast<int>(round_up(constants, plan_alignment / sizeof(Word)));
+}
+
 /// Room for a plan.
 template <std::size_t Bytes>
-struct alignas(16) PlanBytes {
+struct alignas(plan_alignment) PlanBytes {
   std::byte bytes[Bytes];
 };
 

@@ -10,8 +10,8 @@ namespace {
 
 constexpr auto axpy = [](const auto& a, const auto& b) { return a * 3 + b; };
 
-/// Holds data, which has to travel with the launch.
-struct Polynomial {
+/// Holds data, which has to travel with the launch and stay aligned.
+struct alignas(16) Polynomial {
   float slope;
   double offset;
 
@@ -20,7 +20,10 @@ struct Polynomial {
   }
 };
 
+/// Like a lambda on nvcc's host side, it holds nothing but has no default constructor.
 struct Softsign {
+  explicit Softsign(int /*unused*/) {}
+
   template <class V>
   constexpr auto operator()(V x, V y) const {
     return where(x > 0, x / (1 + abs(y)), exp(x) - V(0.5));
@@ -115,7 +118,7 @@ TEST_CASE("narrow types take 128 bits a thread") {
 
 TEST_CASE("a user's functions run on the GPU") {
   const auto tree = [](const auto& x, const auto& n) {
-    return elementwise(Polynomial{2.F, 0.25}, elementwise_simd(Softsign{}, x, x * 2), n);
+    return elementwise(Polynomial{2.F, 0.25}, elementwise_simd(Softsign(0), x, x * 2), n);
   };
   check_bits(tree, random(31, 70), random<std::int32_t>(70));
   const auto bytes = random<std::uint8_t>(5);

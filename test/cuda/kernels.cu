@@ -12,6 +12,8 @@ namespace weft::test {
 using Vector = DeviceTensor<float, dyn>;
 
 TEST_CASE("statements of one form share a kernel, whatever their shapes") {
+  // A copy between the sides has a kernel for each element type, for operands that are strided.
+  // kernel: 2 loads, 2 stores
   const auto x = random(1000);
   // kernel: 3 loads, 2 stores
   const DeviceTensor y = x.device + 3 * x.device;
@@ -21,6 +23,10 @@ TEST_CASE("statements of one form share a kernel, whatever their shapes") {
 }
 
 TEST_CASE("narrow elements are read and written 128 bits at a time") {
+  // The two kernels of the copies between the sides:
+  // kernel: 2 loads, 2 stores
+  // kernel: 1 loads, 1 stores
+
   // kernel: 2 loads, 2 stores
   check_bits([](const auto& a) { return a * 0.5; }, random<bfloat16>(1000));
   // kernel: 4 loads, 2 stores
@@ -32,12 +38,22 @@ TEST_CASE("a tree with reductions is one kernel") {
   check_near(1e-6, [](const auto& a) { return softmax(a); }, random(10, 100));
 }
 
+/// The host's pass and the GPU's both check this, so they agree on a stage's constants.
+template <class Function>
+void check_has_no_state(const Function& /*function*/) {
+  static_assert(!detail::stateful<detail::ScalarFunction<Function, float, float>>);
+}
+
 void check_lambdas() {
   const auto x = random(100);
   const float slope = 3;
   const auto line = [slope] __host__ __device__(float v) { return slope * v; };
   // kernel: 2 loads, 2 stores
   check_equal(eval(elementwise(line, x.device)), eval(slope * x.host));
+  const auto half = [] __host__ __device__(float v) { return v / 2; };
+  check_has_no_state(half);
+  // kernel: 2 loads, 2 stores
+  check_equal(eval(elementwise(half, x.device + 3)), eval(elementwise(half, x.host + 3)));
   // On host data, a function needs nothing of the GPU, and makes no kernel.
   const auto digits = [](float v) { return std::to_string(std::lround(v * v)).size(); };
   CHECK(max(elementwise(digits, x.host)).item() == 2);
