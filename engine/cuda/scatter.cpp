@@ -32,6 +32,14 @@ ScatterPlan::Array bids_for(const Scatter& from, Submission& submission) {
                   sizeof(index_t), from.indexed);
 }
 
+/// Whether the destination is stretched over the indices, so that several lines write to one.
+bool lines_collide(const Scatter& from) {
+  for (std::size_t slot = 0; slot != max_rank; ++slot) {
+    if (slot != from.indexed && from.extents[slot] != 1 && from.to_strides[slot] == 0) return true;
+  }
+  return false;
+}
+
 /// The plan in which each thread takes whole lines.
 ScatterPlan by_lines(const Scatter& from) {
   ScatterPlan plan;
@@ -61,10 +69,11 @@ void scatter(const Scatter& plan, const Cuda& executor, const void* entry) {
     submission.launch(entry, {std::min(ceil_div(phase.tasks, block_size), most_blocks)}, &phase);
   };
   ScatterPlan device = by_lines(plan);
-  if (device.length.divisor() <= longest_line_in_order) {
+  if (device.length.divisor() <= longest_line_in_order && !lines_collide(plan)) {
     run(device);
   } else {
     device.bids = bids_for(plan, submission);
+    device.order = array_of(nullptr, slot_strides(plan.extents), 1, plan.indexed);
     device.tasks *= device.length.divisor();
     for (const Phase phase : {Phase::clear_bids, Phase::bid, Phase::write_if_highest}) {
       device.phase = phase;

@@ -10,7 +10,7 @@ namespace weft::detail::cuda {
 /// At each index, the element of `to` at `positions[...]` along one axis takes `values[...]`.
 struct ScatterPlan {
   /// Of two writes to one element the later must win. Threads could write in any order, so each
-  /// index first bids for its element, unless one thread takes the whole line in order.
+  /// index first bids for its element, unless one thread takes in order all that may write there.
   enum class Phase : std::uint8_t { write_in_order, clear_bids, bid, write_if_highest };
 
   /// An address, and strides in bytes.
@@ -30,6 +30,7 @@ struct ScatterPlan {
   Array bids;
   Array positions;
   Array values;
+  Array order;  ///< Its addresses are the row-major numbers of the indices, which are their bids.
 };
 
 struct ScatterBody {
@@ -58,10 +59,11 @@ struct ScatterBody {
     index_t bids;
     index_t positions;
     index_t values;
+    index_t order;
   };
 
   static WEFT_INLINE Line line_at(const ScatterPlan& plan, index_t number) {
-    Line line{plan.to.base, plan.bids.base, plan.positions.base, plan.values.base};
+    Line line{plan.to.base, plan.bids.base, plan.positions.base, plan.values.base, 0};
     for (int slot = max_rank - 1; slot >= plan.first_slot; --slot) {
       const index_t outer = plan.extents[slot].quotient(number);
       const index_t index = number - outer * plan.extents[slot].divisor();
@@ -69,6 +71,7 @@ struct ScatterBody {
       line.bids += index * plan.bids.strides[slot];
       line.positions += index * plan.positions.strides[slot];
       line.values += index * plan.values.strides[slot];
+      line.order += index * plan.order.strides[slot];
       number = outer;
     }
     return line;
@@ -78,9 +81,10 @@ struct ScatterBody {
     const index_t position = *pointer_at<index_t>(line.positions + i * plan.positions.along);
     if (plan.phase != Phase::write_in_order) {
       auto* bid = pointer_at<long long>(line.bids + position * plan.bids.along);
+      const index_t order = line.order + i * plan.order.along;
       if (plan.phase == Phase::clear_bids) *bid = 0;
-      if (plan.phase == Phase::bid) raise(bid, i);
-      if (plan.phase != Phase::write_if_highest || *bid != i) return;
+      if (plan.phase == Phase::bid) raise(bid, order);
+      if (plan.phase != Phase::write_if_highest || *bid != order) return;
     }
     store_word(line.to + position * plan.to.along, plan.bytes,
                load_word(line.values + i * plan.values.along, plan.bytes));
