@@ -123,6 +123,13 @@ inline constexpr bool is_quantized<Quantized<Codes, Scale, Zero>> = true;
 template <class T>
 concept any_quantized = is_quantized<T>;
 
+/// Where a quantized tensor lives: any of its parts may be without a stored leaf.
+template <class T>
+inline constexpr Residence quantized_residence = Residence::anywhere;
+template <tree_node... Parts>
+inline constexpr Residence quantized_residence<Quantized<Parts...>> =
+    joint_residence({Parts::residence...});
+
 /// The node that a quantized tensor keeps for a parameter. Data is checked where it is read.
 template <value Given, value Valid>
 auto kept_parameter(const Given& given, const Valid& valid) {
@@ -156,12 +163,12 @@ auto make_quantized(const char* operation, const S& shape, const Scale& scale, c
 }
 
 /// A scalar as it is, and an expression as a new tensor of `T`.
-template <element T, value P, class... Executor>
-auto stored_parameter(const P& parameter, const Executor&... executor) {
+template <element T, value P, any_executor X>
+auto stored_parameter(const P& parameter, const X& executor) {
   if constexpr (scalar<P>) {
     return parameter;
   } else {
-    return eval(as_type<T>(parameter), executor...);
+    return eval(as_type<T>(parameter), executor);
   }
 }
 
@@ -180,15 +187,15 @@ auto quantized(const Codes& codes, const Scale& scale, const Zero& zero) {
 
 /// `q` with its codes in a new tensor; an executor may follow. A scale or a zero point that is not
 /// a scalar is stored too, so that the result no longer depends on what it was made from.
-template <detail::any_quantized Q, class... Executor>
-  requires(sizeof...(Executor) <= 1)
-[[nodiscard]] auto eval(const Q& q, const Executor&... executor) {
+template <detail::any_quantized Q,
+          detail::any_executor X = detail::executor_for_t<detail::quantized_residence<Q>>>
+[[nodiscard]] auto eval(const Q& q, const X& executor = {}) {
   using Code = detail::canonical_t<typename Q::code_type>;
-  const auto codes = eval(q.codes(), executor...);
+  const auto codes = eval(q.codes(), executor);
   const auto scale =
-      detail::stored_parameter<float>(detail::valid_scale("eval", q.scale()), executor...);
+      detail::stored_parameter<float>(detail::valid_scale("eval", q.scale()), executor);
   const auto zero = detail::stored_parameter<Code>(
-      detail::valid_zero_point<Code>("eval", q.zero_point()), executor...);
+      detail::valid_zero_point<Code>("eval", q.zero_point()), executor);
   return weft::quantized(codes, scale, zero);
 }
 

@@ -1,7 +1,9 @@
 // Reductions, row fusion and gathers on the GPU, against the CPU.
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <random>
 #include <vector>
 
 #include "support.hpp"
@@ -84,6 +86,29 @@ TEST_CASE("softmax and layer norm keep their rows in one kernel") {
   check_near(1e-6, [](const auto& a) { return softmax(a, axis<0>); }, random(300, 3, 70));
 }
 
+TEST_CASE("rows are fused in any slice of any shape, also over the operand itself") {
+  std::mt19937 engine(1);
+  const auto below = [&](index_t n) { return static_cast<index_t>(engine()) % n; };
+  // One of the ways to take `n` out of `2 n + 3` elements.
+  const auto some = [&](index_t n) {
+    const index_t first = 1 + below(3);
+    const index_t step = std::array{1, 1, 1, 2, -1}[engine() % 5];
+    return step > 0 ? range(first, first + n * step, step) : range(first + n - 1, first - 1, -1);
+  };
+  for (int trial = 0; trial != 24; ++trial) {
+    CAPTURE(trial);
+    std::array<index_t, 3> n{1 + below(3), 1 + below(6), 1 + below(150)};
+    std::ranges::shuffle(n, engine);
+    const std::array from{some(n[0]), some(n[1]), some(n[2])};
+    const std::array to{some(n[0]), some(n[1]), some(n[2])};
+    const auto part = [](auto& a, const auto& at) { return a(at[0], at[1], at[2]); };
+    auto x = random(2 * n[0] + 3, 2 * n[1] + 3, 2 * n[2] + 3);
+    check_near(1e-5, [&](const auto& a) { return sum(transpose(part(a, from)), axis<1>); }, x);
+    check_near(1e-6, [&](const auto& a) { return softmax(transpose(part(a, from)), last); }, x);
+    check_effect(1e-6, [&](auto& a) { part(a, to) = softmax(part(a, from), last); }, x);
+  }
+}
+
 TEST_CASE("nested reductions store no pairs") {
   const auto nearest = [](const auto& x, const auto& centres) {
     return argmin(sum(square(x - centres), last), last);
@@ -95,6 +120,11 @@ TEST_CASE("nested reductions store no pairs") {
   CHECK(explain(nearest(points.device, centres.device)).scratch_bytes == 0);
 }
 
+TEST_CASE("a long reduction feeds one that could be either split or fused") {
+  const auto weighted = [](const auto& a, const auto& b) { return max(a - max(b), axis<0>); };
+  check_bits(weighted, random(1000, 32), random(70001));
+}
+
 TEST_CASE("row-wise quantization is one kernel") {
   const auto codes = [](const auto& a) {
     const auto parameters = choose_qparams<std::int8_t>(a, last);
@@ -103,6 +133,14 @@ TEST_CASE("row-wise quantization is one kernel") {
   const auto x = random(70, 600);
   check_bits(codes, x);
   CHECK(explain(codes(x.device)).kernels == 1);
+}
+
+TEST_CASE("a quantized tensor is stored where any of its parts lives") {
+  const auto stored = [](const auto& codes) {
+    return eval(quantized(codes, arange<float>(1, 6), 3));
+  };
+  const auto codes = random<std::int8_t>(4, 5);
+  check_equal(eval(stored(codes.device).scale()), eval(stored(codes.host).scale()));
 }
 
 TEST_CASE("gathers read what the CPU reads, and refuse what it refuses") {
@@ -127,6 +165,10 @@ TEST_CASE("of repeated indices, put_along writes the last") {
     auto at = random_between<index_t>(-40, 40, 6, count);
     auto values = random(1, count);
     check_effect(0, put, target, at, values);
+    // All the rows of indices write to this one.
+    auto row = random(1, 40);
+    auto distinct = random(6, count);
+    check_effect(0, put, row, at, distinct);
     at.host(5, 2) = 40;
     at.device = to_device(at.host);
     check_failure(put, target, at, values);
