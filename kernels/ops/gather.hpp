@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include <weft/kernels/bad_data.hpp>
+#include <weft/kernels/line.hpp>
 #include <weft/kernels/ops/cast.hpp>
 
 namespace weft::detail {
@@ -80,8 +81,8 @@ struct Gather : Op<Domain::values, Cost::high> {
   }
 
   static WEFT_INLINE const void* pointer(index_t address) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): addresses travel in integer lanes.
-    return reinterpret_cast<const void*>(static_cast<std::intptr_t>(address));
+    // Told nothing of its alignment, nvcc would read an element byte by byte.
+    return __builtin_assume_aligned(pointer_at<const void>(address), sizeof(T));
   }
 };
 

@@ -104,7 +104,11 @@ struct FindCategory : Op<Domain::values, Cost::high> {
                                                        index_t blocks,
                                                        LaneArray<double, N>& targets) {
     LaneArray<index_t, N> found{};
-    for (int i = 0; i < count; ++i) targets.lane[i] *= pointer_at<double>(sums.lane[i])[blocks - 1];
+    for (int i = 0; i < count; ++i) {
+      // A plain product could be contracted with the difference that follows, on some targets.
+      targets.lane[i] = ScalarRegister<double>::multiply(
+          targets.lane[i], pointer_at<double>(sums.lane[i])[blocks - 1]);
+    }
     for (index_t span = blocks; span > 1; span -= span / 2) {
       for (int i = 0; i < count; ++i) {
         const double middle = pointer_at<double>(sums.lane[i])[found.lane[i] + span / 2 - 1];
