@@ -1,5 +1,6 @@
 // The device and its memory, as the templates see them.
 #include <memory>
+#include <string>
 #include <utility>
 
 #include <weft/engine/cuda/execute.cuh>
@@ -51,7 +52,11 @@ void fetch(void* to, const void* from, index_t bytes) { transfer(to, from, bytes
 void check_device_pointer(const void* data) {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, data), "cudaPointerGetAttributes");
-  if (attributes.type != cudaMemoryTypeUnregistered) return;
+  if (attributes.devicePointer == data) return;
+  if (attributes.type == cudaMemoryTypeDevice) {
+    throw ValueError("device_view: this memory is on device " + std::to_string(attributes.device) +
+                     ", which the current device cannot reach");
+  }
   int reaches_host = 0;
   check(cudaDeviceGetAttribute(&reaches_host, cudaDevAttrPageableMemoryAccess, current_device()),
         "cudaDeviceGetAttribute");

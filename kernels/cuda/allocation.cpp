@@ -14,6 +14,9 @@ namespace {
 /// statement would have to map it again.
 constexpr std::uint64_t kept_pool_bytes = std::uint64_t{256} << 20U;
 
+/// Each stream that reads a buffer leaves a mark. With this many, those that are reached go.
+constexpr std::size_t many_touches = 16;
+
 struct Registry {
   std::mutex mutex;
   std::map<const std::byte*, std::weak_ptr<Allocation>> allocations;
@@ -47,6 +50,7 @@ cudaStream_t side_stream() {
     const OutsideCapture outside;
     keep_some_memory(device);
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+    watch_for_exit();
   }
   return stream;
 }
@@ -79,6 +83,14 @@ bool are_on_default_stream(const Touches& touches) {
 
 }  // namespace
 
+OutsideCapture::OutsideCapture(cudaStreamCaptureMode mode)
+    : mode_(mode), is_set_(succeeded(cudaThreadExchangeStreamCaptureMode(&mode_))) {
+  // A thread that was free of all captures stays so.
+  if (is_set_ && mode_ == cudaStreamCaptureModeRelaxed) {
+    is_set_ = !succeeded(cudaThreadExchangeStreamCaptureMode(&mode_));
+  }
+}
+
 bool is_capturing(cudaStream_t stream) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   check(cudaStreamIsCapturing(stream, &status), "cudaStreamIsCapturing");
@@ -87,6 +99,7 @@ bool is_capturing(cudaStream_t stream) {
 
 std::byte* allocate_in_order(index_t bytes, cudaStream_t stream) {
   side_stream();
+  const OutsideCapture outside;
   void* data = nullptr;
   check(cudaMallocAsync(&data, static_cast<std::size_t>(std::max<index_t>(bytes, 1)), stream),
         "cudaMallocAsync");
@@ -130,10 +143,11 @@ Allocation::~Allocation() {
     const std::scoped_lock lock(registry().mutex);
     registry().allocations.erase(data_);
   }
+  if (is_exiting()) return;
   try {
     free_in_order();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-    // The context has failed or is being torn down, and its memory goes with it.
+    // The context has failed, and its memory goes with it.
   }
 }
 
@@ -167,6 +181,9 @@ void Allocation::note(const Touch& touch, const Touches& awaited) {
     if (touch.writes) return std::ranges::count(awaited, earlier) != 0;
     return !earlier.writes && earlier.mark->stream_id() == touch.mark->stream_id();
   });
+  if (touches_.size() >= many_touches) {
+    std::erase_if(touches_, [](const Touch& earlier) { return earlier.mark->is_reached(); });
+  }
   touches_.push_back(touch);
 }
 

@@ -12,9 +12,11 @@
 namespace weft::detail::cuda {
 
 /// Lets this thread use other streams for a while, although it or another is capturing a graph.
+/// CUDA would otherwise refuse to allocate, free or wait, and would end the capture.
 class OutsideCapture {
  public:
-  OutsideCapture() { is_set_ = succeeded(cudaThreadExchangeStreamCaptureMode(&mode_)); }
+  /// `cudaStreamCaptureModeThreadLocal` passes over the captures of other threads only.
+  explicit OutsideCapture(cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed);
   OutsideCapture(const OutsideCapture&) = delete;
   OutsideCapture& operator=(const OutsideCapture&) = delete;
   ~OutsideCapture() {
@@ -22,7 +24,7 @@ class OutsideCapture {
   }
 
  private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+  cudaStreamCaptureMode mode_;
   bool is_set_;
 };
 
@@ -32,13 +34,17 @@ class Mark {
   /// The point after all that is queued on `stream`, which is not being captured.
   explicit Mark(cudaStream_t stream);
 
+  /// Whether the stream is known to have passed it. This does not wait.
+  [[nodiscard]] bool is_reached() const { return succeeded(cudaEventQuery(event())); }
   [[nodiscard]] cudaEvent_t event() const { return event_.get(); }
   /// Unlike a handle, this tells the default streams of two threads apart.
   [[nodiscard]] unsigned long long stream_id() const { return stream_id_; }
 
  private:
   struct Destroy {
-    void operator()(cudaEvent_t event) const { succeeded(cudaEventDestroy(event)); }
+    void operator()(cudaEvent_t event) const {
+      if (!is_exiting()) succeeded(cudaEventDestroy(event));
+    }
   };
 
   std::unique_ptr<CUevent_st, Destroy> event_;

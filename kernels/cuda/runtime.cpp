@@ -1,3 +1,4 @@
+#include <atomic>
 #include <new>
 #include <string>
 
@@ -5,6 +6,18 @@
 #include <weft/kernels/errors.hpp>
 
 namespace weft::detail::cuda {
+namespace {
+
+std::atomic<bool> exit_has_begun{false};
+
+struct ExitWatch {
+  ExitWatch() = default;
+  ExitWatch(const ExitWatch&) = delete;
+  ExitWatch& operator=(const ExitWatch&) = delete;
+  ~ExitWatch() { exit_has_begun = true; }
+};
+
+}  // namespace
 
 bool succeeded(cudaError_t status) noexcept {
   if (status != cudaSuccess) static_cast<void>(cudaGetLastError());
@@ -24,6 +37,13 @@ bool has_device() noexcept {
   int count = 0;
   return succeeded(cudaGetDeviceCount(&count)) && count > 0;
 }
+
+void watch_for_exit() {
+  // What is made after the runtime is destroyed before it.
+  static const ExitWatch watch;
+}
+
+bool is_exiting() noexcept { return exit_has_begun; }
 
 int current_device() {
   int device = 0;

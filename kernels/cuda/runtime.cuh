@@ -16,6 +16,12 @@ bool succeeded(cudaError_t status) noexcept;
 /// Whether there is a driver and a device.
 bool has_device() noexcept;
 
+/// Has `is_exiting` turn true before the runtime is torn down. Call it once that has started up.
+void watch_for_exit();
+
+/// Whether the process is exiting, when a static tensor's destructor may not call the runtime.
+bool is_exiting() noexcept;
+
 /// The calling thread's device. Throws `CudaError` if there is none.
 int current_device();
 

@@ -115,6 +115,7 @@ void Submission::launch(const void* entry, const Grid& grid, const void* argumen
 }
 
 void Submission::copy(void* to, const void* from, index_t bytes) const {
+  const OutsideCapture outside(cudaStreamCaptureModeThreadLocal);
   check(cudaMemcpyAsync(to, from, static_cast<std::size_t>(bytes), cudaMemcpyDefault, stream_),
         "cudaMemcpyAsync");
 }
@@ -123,9 +124,15 @@ void Submission::clear(void* to, index_t bytes) const {
   check(cudaMemsetAsync(to, 0, static_cast<std::size_t>(bytes), stream_), "cudaMemsetAsync");
 }
 
-void Submission::wait() const { check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize"); }
+void Submission::wait() const {
+  // A thread that is capturing stays unable to wait: it would miss what it has captured so far.
+  const OutsideCapture outside(cudaStreamCaptureModeThreadLocal);
+  check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
+}
 
 void Submission::finish() {
+  if (uses_.empty() && scratch_.empty()) return;
+  const OutsideCapture outside;
   if (!is_captured_ && !uses_.empty()) {
     const auto mark = std::make_shared<const Mark>(stream_);
     for (const Use& use : uses_) use.allocation->note({mark, use.writes}, use.awaited);

@@ -1,5 +1,6 @@
 // Streams, the life of buffers, and graphs.
 #include <cstdint>
+#include <thread>
 
 #include "support.hpp"
 
@@ -112,6 +113,29 @@ TEST_CASE("what has to wait is refused during a capture, which goes on") {
   });
   graph.run();
   check_equal(out.device, eval(take(table.host, at.host)));
+}
+
+TEST_CASE("a capture does not hinder the work of other threads") {
+  const Stream captured;
+  auto x = random(60, 60);
+  const auto y = random(60, 60);
+  const Graph graph(captured.executor().stream, [&] {
+    // This takes scratch, and the comparison waits.
+    const auto work = [&] { check_effect(0, [](auto& a) { assign(a, transpose(a) + a); }, x); };
+    std::thread([&] { CHECK(failure_of(work) == ""); }).join();
+    assign(x.device, next(y.device), captured.executor());
+  });
+  graph.run();
+  check_equal(x.device, eval(next(y.host)));
+}
+
+// It is made before the runtime starts, and so destroyed after that has been torn down.
+Matrix lasting;
+
+TEST_CASE("a tensor may outlive the runtime") {
+  const auto x = random(3, 5);
+  lasting = next(x.device);
+  check_equal(lasting, eval(next(x.host)));
 }
 
 TEST_CASE("memory that cannot be had is std::bad_alloc, and the GPU stays usable") {

@@ -14,6 +14,8 @@ struct Emulator {
   index_t launches = 0;
   index_t waits = 0;        ///< The calls that would hold up the host.
   index_t allocations = 0;  ///< Those that have not been freed.
+  index_t events = 0;       ///< Those that have not been destroyed.
+  bool has_access = true;   ///< If not, device memory seems to be another GPU's.
   /// How many more allocations succeed; all if it is negative.
   index_t allocations_left = -1;
 };

@@ -64,6 +64,23 @@ TEST_CASE("a lack of scratch leaves the destination as it was") {
 TEST_CASE("a view of memory that the GPU cannot reach is refused") {
   const float host = 0;
   CHECK_THROWS_WITH_AS(device_view(&host, 1), doctest::Contains("to_device"), ValueError);
+  const auto x = random(3);
+  emulator().has_access = false;
+  CHECK_THROWS_WITH_AS(device_view(x.device.data(), 3), doctest::Contains("is on device"),
+                       ValueError);
+  emulator().has_access = true;
+}
+
+TEST_CASE("a tensor forgets the streams that have finished reading it") {
+  const auto x = random(1);
+  const index_t before = emulator().events;
+  for (int i = 0; i != 100; ++i) {
+    Cuda executor;
+    REQUIRE(cudaStreamCreateWithFlags(&executor.stream, cudaStreamNonBlocking) == cudaSuccess);
+    static_cast<void>(to_host(x.device, executor));
+    cudaStreamDestroy(executor.stream);
+  }
+  CHECK(emulator().events - before < 20);
 }
 
 TEST_CASE("division by multiplying is exact on both sides of 2^31") {

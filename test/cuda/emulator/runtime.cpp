@@ -1,10 +1,14 @@
-// The part of the CUDA runtime that weft and its tests call, for one host thread and one device.
+// The part of the CUDA runtime that weft and its tests call, for one device and one host thread at
+// a time.
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <deque>
 #include <functional>
+#include <map>
 #include <memory>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -52,6 +56,7 @@ struct CUstream_st {
   std::deque<Work> queued;
   std::size_t finished = 0;
   cudaGraph_t capture = nullptr;
+  std::thread::id capturer;
 };
 
 struct CUevent_st {
@@ -61,14 +66,24 @@ struct CUevent_st {
 
 namespace {
 
+thread_local cudaStreamCaptureMode thread_mode = cudaStreamCaptureModeGlobal;
+bool is_torn_down = false;
+
 struct Device {
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device() { is_torn_down = true; }
+
   std::deque<CUstream_st> streams{1};  ///< The first is the default one.
   cudaError_t fault = cudaSuccess;
-  cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
+  std::map<cudaEvent_t, std::unique_ptr<CUevent_st>> events;
   std::vector<const void*> large_kernels;
 };
 
 Device& device() {
+  // The real runtime may crash if it is called after its exit handler.
+  if (is_torn_down) std::abort();
   static Device instance;
   return instance;
 }
@@ -95,8 +110,12 @@ bool is_captured(cudaStream_t stream) { return resolved(stream).capture != nullp
 
 /// Whether a capture under way forbids this thread to wait, or to allocate outside it.
 bool is_unsafe() {
-  return device().mode != cudaStreamCaptureModeRelaxed &&
-         std::ranges::any_of(device().streams, &CUstream_st::capture);
+  const auto forbids = [](const CUstream_st& stream) {
+    return stream.capture != nullptr && (thread_mode == cudaStreamCaptureModeGlobal ||
+                                         stream.capturer == std::this_thread::get_id());
+  };
+  return thread_mode != cudaStreamCaptureModeRelaxed &&
+         std::ranges::any_of(device().streams, forbids);
 }
 
 cudaError_t queue(cudaStream_t stream, Work work) {
@@ -176,18 +195,27 @@ cudaError_t cudaDeviceSynchronize() {
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
-  *event = new CUevent_st;
+  auto made = std::make_unique<CUevent_st>();
+  *event = made.get();
+  device().events[*event] = std::move(made);
+  ++emulator().events;
   return cudaSuccess;
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  delete event;
+  device().events.erase(event);
+  --emulator().events;
   return cudaSuccess;
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   *event = end_of(stream);
   return is_captured(stream) ? cudaErrorCapturedEvent : cudaSuccess;
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+  if (is_unsafe()) return cudaErrorStreamCaptureUnsupported;
+  return event->stream->finished < event->position ? cudaErrorNotReady : cudaSuccess;
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) { return wait_for(*event); }
@@ -248,8 +276,10 @@ cudaError_t cudaMemsetAsync(void* to, int value, std::size_t bytes, cudaStream_t
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* address) {
-  attributes->type =
-      weft::test::is_device_memory(address) ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered;
+  const bool is_on_device = weft::test::is_device_memory(address);
+  *attributes = {};
+  attributes->type = is_on_device ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered;
+  if (is_on_device && emulator().has_access) attributes->devicePointer = const_cast<void*>(address);
   return cudaSuccess;
 }
 
@@ -279,12 +309,13 @@ cudaError_t cudaLaunchKernel(const void* entry, dim3 grid, dim3 block, void** ar
 // Graphs.
 
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
-  std::swap(*mode, device().mode);
+  std::swap(*mode, thread_mode);
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
   resolved(stream).capture = new CUgraph_st;
+  resolved(stream).capturer = std::this_thread::get_id();
   return cudaSuccess;
 }
 
