@@ -2,7 +2,9 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iosfwd>
 #include <limits>
 #include <type_traits>
@@ -135,6 +137,20 @@ struct Half {
   friend WEFT_INLINE constexpr T& operator-=(T& a, float b) { return a = float{a} - b; }
   friend WEFT_INLINE constexpr T& operator*=(T& a, float b) { return a = float{a} * b; }
   friend WEFT_INLINE constexpr T& operator/=(T& a, float b) { return a = float{a} / b; }
+  friend WEFT_INLINE constexpr T& operator++(T& a) { return a += 1; }
+  friend WEFT_INLINE constexpr T& operator--(T& a) { return a -= 1; }
+
+  friend WEFT_INLINE constexpr T operator++(T& a, int) {
+    const T before = a;
+    ++a;
+    return before;
+  }
+
+  friend WEFT_INLINE constexpr T operator--(T& a, int) {
+    const T before = a;
+    --a;
+    return before;
+  }
 
   /// Reads a `double`, and rounds it.
   template <class Char, class Traits>
@@ -172,6 +188,11 @@ struct HalfLimits : std::numeric_limits<float> {
   static constexpr std::uint16_t exponent_bits = 0x8000 - exponent_unit;
 };
 
+/// `std::hash` of a 16-bit type. It is that of the `float`, since the two zeros are equal.
+struct HalfHash {
+  std::size_t operator()(float x) const noexcept { return std::hash<float>{}(x); }
+};
+
 }  // namespace detail
 
 // NOLINTBEGIN(readability-identifier-naming): they are named as the built-in numbers are.
@@ -206,3 +227,9 @@ struct std::numeric_limits<weft::bfloat16>
   static constexpr int digits10 = 2;
   static constexpr int max_digits10 = 4;
 };
+
+template <>
+struct std::hash<weft::float16> : weft::detail::HalfHash {};
+
+template <>
+struct std::hash<weft::bfloat16> : weft::detail::HalfHash {};

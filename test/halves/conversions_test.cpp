@@ -5,8 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <sstream>
 #include <type_traits>
+#include <unordered_set>
 #include <vector>
 
 #include <doctest/doctest.h>
@@ -185,6 +187,19 @@ TEST_CASE_TEMPLATE("one value computes and streams as a float", T, float16, bflo
   CHECK(text(x) == "1.5");
   std::istringstream("-0.375") >> x;
   CHECK(text(x) == "-0.375");
+  CHECK(float{x++} == -0.375F);
+  CHECK(float{x--} == 0.625F);
+  CHECK(float{--x} == -1.375F);
+}
+
+TEST_CASE_TEMPLATE("the standard containers and algorithms take them", T, float16, bfloat16) {
+  std::vector<T> counts(3);
+  std::iota(counts.begin(), counts.end(), T(-1));
+  CHECK(counts == std::vector<T>{-1, 0, 1});
+  const std::unordered_set<T> seen(counts.begin(), counts.end());
+  CHECK(seen.contains(1));
+  CHECK(!seen.contains(2));
+  CHECK(std::hash<T>{}(-0.0) == std::hash<T>{}(0.0));
 }
 
 }  // namespace
