@@ -109,6 +109,23 @@ auto codes_of_both(const char* operation, const A& a, const B& b, const Scale& s
   });
 }
 
+/// Operands of which at least one is quantized.
+template <class A, class B>
+concept quantized_operands = (any_quantized<A> || any_quantized<B>) &&
+                             (any_quantized<A> || value<A>) && (any_quantized<B> || value<B>);
+
+/// Gives the error for an operator on a quantized tensor, and a result from which no more follow.
+template <class A, class B>
+auto refuse_operator(const A& a, const B& b) {
+  static_assert(never<A>,
+                "weft: a quantized tensor has no operators; use qadd, qsub, qmul or dequantize");
+  if constexpr (any_quantized<A>) {
+    return values_of("", a);
+  } else {
+    return values_of("", b);
+  }
+}
+
 }  // namespace detail
 
 /// Has `quantize` divide by the scale, as ONNX defines it, and not multiply by its reciprocal.
@@ -175,6 +192,30 @@ auto qrelu(const Q& q) {
         return detail::combine_operands<Code>(detail::Maximum{}, detail::node_of(q.codes()),
                                               detail::operand_as<Code>(z, "qrelu"));
       });
+}
+
+/// Does not compile: use `qadd`, or `dequantize` first.
+template <class A, detail::quantized_operands<A> B>
+auto operator+(const A& a, const B& b) {
+  return detail::refuse_operator(a, b);
+}
+
+/// Does not compile: use `qsub`, or `dequantize` first.
+template <class A, detail::quantized_operands<A> B>
+auto operator-(const A& a, const B& b) {
+  return detail::refuse_operator(a, b);
+}
+
+/// Does not compile: use `qmul`, or `dequantize` first.
+template <class A, detail::quantized_operands<A> B>
+auto operator*(const A& a, const B& b) {
+  return detail::refuse_operator(a, b);
+}
+
+/// Does not compile: `dequantize` first.
+template <class A, detail::quantized_operands<A> B>
+auto operator/(const A& a, const B& b) {
+  return detail::refuse_operator(a, b);
 }
 
 /// What `choose_qparams` gives: two lazy expressions.

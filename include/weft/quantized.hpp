@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <limits>
+#include <ostream>
 #include <type_traits>
 #include <utility>
 
@@ -101,6 +102,11 @@ class Quantized {
   [[nodiscard]] auto scale() const { return detail::unwrap_parameter(scale_); }
   /// The zero point: an `int32_t`, or the expression that it was given as.
   [[nodiscard]] auto zero_point() const { return detail::unwrap_parameter(zero_); }
+
+  /// Prints the codes, and below them the scale and the zero point.
+  friend std::ostream& operator<<(std::ostream& out, const Quantized& q) {
+    return out << q.codes() << "\nscale:\n" << q.scale() << "\nzero point:\n" << q.zero_point();
+  }
 
  private:
   friend detail::Access;

@@ -44,5 +44,15 @@ void operands_clash(const Tensor<std::uint8_t, 3>& a, const Tensor<std::uint8_t,
 #endif
 }
 
+void operator_on_codes(const Tensor<std::uint8_t, 3>& codes, const Tensor<float, 3>& bias) {
+  const auto q = quantized(codes, 0.5, 128);
+#ifdef FAIL_OPERATOR_ON_CODES
+  // error: use qadd, qsub, qmul or dequantize
+  (void)relu(q + bias);
+#else
+  (void)relu(dequantize(q) + bias);
+#endif
+}
+
 }  // namespace
 }  // namespace weft::test

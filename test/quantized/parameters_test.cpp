@@ -104,6 +104,13 @@ TEST_CASE("a quantized tensor shares its codes and gives back its parts") {
   CHECK(eval(quantized(filled<u8>(0, 3, 0), 1, 0)).shape() == shape(0, 3));
 }
 
+TEST_CASE("a quantized tensor prints its parts") {
+  const auto codes = filled<u8>(1, 2, 65);
+  CHECK(text(quantized(codes, 0.5, 4)) == "[[65, 65]]\nscale:\n0.5\nzero point:\n4");
+  CHECK(text(quantized(codes, filled(1, 2, 2.0F), filled<u8>(1, 1, 66))) ==
+        "[[65, 65]]\nscale:\n[[2, 2]]\nzero point:\n[[66]]");
+}
+
 TEST_CASE("a bad scalar is refused at once") {
   const auto x = filled(2, 3, 1.0F);
   const auto codes = filled<i8>(2, 3, 1);
