@@ -17,7 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "lint"
 PYTHON_TOOLS = Path(sys.executable).parent
-CLANG_TIDY = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
+CLANG_TIDY = ["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
 # For the files that no target of the build compiles.
 FLAGS = ["-std=c++20", "-march=native", "-Iinclude", f"-I{BUILD / 'include'}", "-Itest"]
 SCRIPTS = {Path("dev"), Path(".ci/run")}

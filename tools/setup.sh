@@ -7,7 +7,8 @@ library_packages=(g++ cmake ninja-build libboost-dev)
 test_packages=("${library_packages[@]}" doctest-dev libmpfr-dev python3-numpy python3-scipy)
 bench_packages=("${library_packages[@]}" libbenchmark-dev libeigen3-dev libxtensor-dev libxsimd-dev)
 clang_packages=(clang-19 libomp-19-dev)
-lint_packages=("${clang_packages[@]}" clang-format-19 clang-tidy-19 git python3-venv shellcheck)
+# From version 22, clang-tidy passes over system headers, which makes it five times as fast.
+lint_packages=("${clang_packages[@]}" clang-format-19 clang-tidy-22 git python3-venv shellcheck)
 
 say() { echo "dev: $*" >&2; }
 

@@ -66,6 +66,8 @@ class BasicTensor
     return *this;
   }
 
+  // NOLINTBEGIN(misc-unconventional-assign-operator): they return the class that users name.
+
   /// The same, for a tensor whose static extents differ. Throws `ShapeError` if it does not fit.
   template <index_t... Other>
     requires std::constructible_from<Shape<Extents...>, Shape<Other...>>
@@ -81,6 +83,8 @@ class BasicTensor
     take(e);
     return static_cast<Derived&>(*this);
   }
+
+  // NOLINTEND(misc-unconventional-assign-operator)
 
   /// The extents.
   [[nodiscard]] Shape<Extents...> shape() const { return node_.shape; }
