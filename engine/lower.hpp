@@ -231,7 +231,9 @@ struct Lower<Map<T, Operation, Children...>, Where> {
 
   static WEFT_HOST_INLINE void flatten(const Node& node, TermWriter& writer) {
     if constexpr (stateful<Operation>) {
-      *writer.constants++ = to_word(reinterpret_cast<std::uintptr_t>(&node.operation));
+      // Without an address, two uses of one empty function are one stage.
+      *writer.constants++ =
+          std::is_empty_v<Operation> ? 0 : reinterpret_cast<std::uintptr_t>(&node.operation);
     }
     hana::unpack(node.children, [&writer](const Children&... children) {
       (Lower<Children, below>::flatten(children, writer), ...);

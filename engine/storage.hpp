@@ -31,6 +31,7 @@ class Owner {
   explicit Owner(Owned* owned) noexcept : owned_(owned) {}
   Owner(const Owner& other) noexcept;
   Owner(Owner&& other) noexcept : owned_(std::exchange(other.owned_, nullptr)) {}
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): the copy takes the old reference away.
   Owner& operator=(Owner other) noexcept {
     std::swap(owned_, other.owned_);
     return *this;

@@ -91,11 +91,10 @@ struct Constant {
   static constexpr void spell(Token*& out) { *out++ = {Token::Kind::constant, element_type_of<T>}; }
 };
 
-/// An operation that holds data, such as a user's closure. Its address is one more constant.
-/// Only its size may decide that: nvcc gives a lambda other constructors on the host than on the
-/// GPU.
+/// An operation that may hold data. Its address is one more constant, or 0 if it is empty. The
+/// constant is there even then, since nvcc makes some lambdas empty on the GPU but not on the host.
 template <class Operation>
-concept stateful = !std::is_empty_v<Operation>;
+concept stateful = Operation::holds_function;
 
 /// `Operation` on the values of the formulas `Arguments`, giving `T`.
 template <element T, class Operation, class... Arguments>
@@ -146,7 +145,7 @@ struct Apply {
 
   template <int FirstConstant, class Source>
   static WEFT_INLINE decltype(auto) operation(const Source& source) {
-    if constexpr (stateful<Operation>) {
+    if constexpr (!std::is_empty_v<Operation>) {
       // NOLINTNEXTLINE(performance-no-int-to-ptr): constants are words.
       return *reinterpret_cast<const Operation*>(
           from_word<std::uintptr_t>(source.constants[FirstConstant]));
@@ -154,7 +153,7 @@ struct Apply {
       return Operation{};
     } else {
       // It cannot be made here, but nothing is read from it, so any address serves.
-      return *static_cast<const Operation*>(static_cast<const void*>(&source));
+      return *reinterpret_cast<const Operation*>(&source);
     }
   }
 };

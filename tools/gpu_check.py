@@ -14,7 +14,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "gpu-check"
-TESTS = [BUILD / "test" / "cuda" / "weft_test_cuda", "--test-suite-exclude=absent"]
+TESTS: list[str | Path] = [
+    BUILD / "test" / "cuda" / "weft_test_cuda",
+    "--test-suite-exclude=absent",
+]
 # Under a sanitizer these would take minutes.
 HUGE_CASES = "--test-case-exclude=indices go past*,a sum of floats does not stall"
 SANITIZERS = ("memcheck", "racecheck", "synccheck")
@@ -83,7 +86,7 @@ def sanitize() -> bool:
 
 def main() -> int:
     """Returns 0 if every step has passed."""
-    peers = Step("pytorch", [sys.executable, ROOT / "bench" / "gpu" / "peers.py"])
+    peers = Step("pytorch", [sys.executable, ROOT / "bench" / "gpu" / "torch_peers.py"])
     is_built = Step("build", ["cmake", "--build", BUILD]).passes()
     results = [is_built, peers.passes(reserve=180 if is_built else math.inf)]
     if not is_built:

@@ -17,7 +17,14 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "lint"
 PYTHON_TOOLS = Path(sys.executable).parent
-CLANG_TIDY = ["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
+CLANG = Path(subprocess.check_output(["clang++-19", "-print-resource-dir"], text=True).strip())
+CLANG_TIDY = [
+    "clang-tidy-22",
+    "--quiet",
+    f"--config-file={ROOT / '.clang-tidy'}",
+    f"--extra-arg=-idirafter{CLANG / 'include'}",  # For <omp.h>, which only the compiler has.
+    "--extra-arg=-Wno-c2y-extensions",  # doctest's macros use __COUNTER__.
+]
 # For the files that no target of the build compiles.
 FLAGS = ["-std=c++20", "-march=native", "-Iinclude", f"-I{BUILD / 'include'}", "-Itest"]
 SCRIPTS = {Path("dev"), Path(".ci/run")}

@@ -71,13 +71,13 @@ Runner runner_of(Call call, index_t set_up_bytes) {
 }
 
 template <problem P, std::invocable Call>
-void enter(std::string workload, Contestant contestant, Call (*form)(const P&)) {
+void enter(const std::string& workload, Contestant contestant, Call (*form)(const P&)) {
   const auto set_up = [form](const Problem& data) {
     const HeapMeter meter;
     Call call = form(static_cast<const P&>(data));
     return runner_of(std::move(call), meter.peak());
   };
-  all_entries().push_back({std::move(workload), contestant, make_problem<P>, set_up});
+  all_entries().push_back({workload, contestant, make_problem<P>, set_up});
 }
 
 /// Enters one contestant's forms, each for the workload that its problem's `name` gives.

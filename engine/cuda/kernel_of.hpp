@@ -37,11 +37,16 @@ using all_needs_t = decltype((Needs<0>{} | ... | Parts{}));
 template <tree_node N>
 inline constexpr std::size_t rank_of = shape_of_t<N>::rank;
 
+/// The room for the data of a user's function. It cannot follow from the size, since the room is
+/// part of a kernel's name, and nvcc gives a lambda another size on the host than on the GPU.
+template <class Formula>
+inline constexpr std::size_t function_room =
+    std::ranges::any_of(tokens_of<Formula>, &Token::has_state) ? 2048 : sizeof(Word);
+
 template <class Formula, std::size_t Rank>
-using formula_needs_t =
-    Needs<loop_room(Rank, Formula::facts.inputs + 1) + Formula::facts.constants * sizeof(Word) +
-              state_bytes<Formula> + 2 * plan_alignment,
-          MapStep<Formula>>;
+using formula_needs_t = Needs<loop_room(Rank, Formula::facts.inputs + 1) +
+                                  Formula::facts.constants * sizeof(Word) + function_room<Formula>,
+                              MapStep<Formula>>;
 
 /// For what `own_term` makes of `N`.
 template <tree_node N>

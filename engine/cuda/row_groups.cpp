@@ -21,7 +21,7 @@ class RowGrouper {
 
   /// Takes as rows every axis that shuts out less than it keeps.
   [[nodiscard]] Group choose() const {
-    const Group alone{{{last_, {}}}, {}};
+    Group alone{{{last_, {}}}, {}};
     // The blocks of a fold in parts take parts, not rows.
     if (loop_.fold.parts != 1) return alone;
     Group group = with_rows({});

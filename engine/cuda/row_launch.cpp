@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include <weft/engine/cuda/row_launch.hpp>
@@ -53,8 +54,8 @@ class RowLaunchBuilder {
     List<const RowLoop*, 8> writers;
     for (int index = 0; index + 1 != loops_.count(); ++index) writers.push_back(&loops_[index]);
     const auto number = [](const RowLoop* writer) { return result_port(writer->loop).scratch; };
-    std::ranges::stable_sort(writers, {}, [&](const RowLoop* writer) {
-      return program_.scratch[number(writer)].bytes();
+    std::ranges::sort(writers, {}, [&](const RowLoop* writer) {
+      return std::pair(program_.scratch[number(writer)].bytes(), number(writer));
     });
     for (const RowLoop* writer : writers) {
       if (has_room_for(program_.scratch[number(writer)])) share(number(writer), writer->rows);
@@ -111,8 +112,8 @@ class RowLaunchBuilder {
     for (const std::size_t slot : rows) within_row[slot] = 1;
     PerAxis strides = slot_strides(within_row);
     index_t stride = pitch;
-    for (auto slot = rows.rbegin(); slot != rows.rend(); ++slot) {
-      strides[*slot] = std::exchange(stride, stride * array.extents[*slot]);
+    for (const std::size_t slot : std::views::reverse(rows)) {
+      strides[slot] = std::exchange(stride, stride * array.extents[slot]);
     }
     for (RowLoop& each : loops_) {
       for (Port& port : each.loop.ports) {

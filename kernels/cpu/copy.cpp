@@ -29,6 +29,7 @@ void count_lines(index_t* to, index_t first, Axes axes) {
   }
   const Box::Axis axis = axes[0];
   if (axes.size() == 1 && axis.to == 1) {
+// NOLINTNEXTLINE(readability-redundant-parentheses): they are in the code that OpenMP generates.
 #pragma omp simd linear(first : axis.from)
     for (index_t i = 0; i < axis.extent; ++i) {
       to[i] = first;

@@ -80,7 +80,7 @@ class Bundle {
   WEFT_INLINE void set_lane(int i, Unit value) { lanes_[i] = value; }
 
  private:
-  static constexpr int wides = Bytes * N / sizeof(Wide);
+  static constexpr int wides = Bytes * N / wide_bytes(Bytes, N);
 
   static WEFT_INLINE bool is_wide(const PortCursor& at, const Turn& turn) {
     return at.port.lanes == PortPlan::Lanes::wide && turn.count == N;

@@ -72,8 +72,8 @@ class LoopEncoder {
 
   LoopPlan encode() {
     List<Divider, max_rank> axes;
-    for (auto slot = walk_.lines.rbegin(); slot != walk_.lines.rend(); ++slot) {
-      axes.emplace_back(loop_.extents[*slot]);
+    for (const std::size_t slot : std::views::reverse(walk_.lines)) {
+      axes.emplace_back(loop_.extents[slot]);
     }
     plan_.axes = writer_.add_all(axes);
     plan_.axis_count = axes.count();
@@ -94,8 +94,8 @@ class LoopEncoder {
     // A counter's values are its offsets.
     const index_t bytes = port.kind == Port::Kind::counter ? 1 : port.type.bytes;
     List<index_t, max_rank> strides;
-    for (auto slot = walk_.lines.rbegin(); slot != walk_.lines.rend(); ++slot) {
-      strides.push_back(port.strides[*slot] * bytes);
+    for (const std::size_t slot : std::views::reverse(walk_.lines)) {
+      strides.push_back(port.strides[slot] * bytes);
     }
     if (strides.empty()) strides.push_back(0);
 

@@ -28,7 +28,8 @@ WEFT_INLINE void run_line(RunningSums<T> /*operation*/, const Team<Thread>& team
 
 template <gpu_thread Thread>
 WEFT_INLINE void run_line(RankLargest /*operation*/, const Team<Thread>& team,
-                          StridedLine<double> keys, index_t n, index_t* results) {
+                          StridedLine<double> keys, index_t n,
+                          index_t* results) {  // NOLINT(readability-non-const-parameter)
   TeamRanking<Thread>(team, keys, RankLargest::capacity(keys.size, n), results).run(n);
 }
 

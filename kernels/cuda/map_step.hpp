@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 #include <weft/kernels/cuda/bundle.hpp>
@@ -15,7 +16,7 @@ template <class Operation>
 constexpr std::size_t own_state_bytes() {
   static_assert(alignof(Operation) <= plan_alignment,
                 "weft: a function for the GPU cannot be aligned to more than 16 bytes");
-  return stateful<Operation> ? sizeof(Operation) : 0;
+  return std::is_empty_v<Operation> ? 0 : sizeof(Operation);
 }
 
 /// The size of the operation with data, such as a user's closure, that `Formula` has; or 0.

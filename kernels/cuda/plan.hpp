@@ -18,7 +18,7 @@ namespace weft::detail::cuda {
 inline constexpr std::size_t most_plan_bytes = 32752;
 
 /// The bytes at the start of shared memory in which a block's warps exchange two words a thread.
-inline constexpr int exchange_bytes = block_size * 2 * sizeof(Word);
+inline constexpr int exchange_bytes = 2 * sizeof(Word) * block_size;
 
 /// The bytes in one wide access to `lanes` elements of `bytes` bytes.
 constexpr int wide_bytes(int bytes, int lanes) { return bytes * lanes < 16 ? bytes * lanes : 16; }

@@ -1,6 +1,7 @@
 // The body of the kernel that writes elements at positions that come from data.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include <weft/kernels/cuda/bundle.hpp>
@@ -94,7 +95,7 @@ struct ScatterBody {
 #ifdef __CUDA_ARCH__
     atomicMax(bid, value);
 #else
-    if (*bid < value) *bid = value;
+    *bid = std::max(*bid, value);
 #endif
   }
 };

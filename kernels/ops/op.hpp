@@ -40,6 +40,8 @@ struct Op {
   static constexpr bool gives_bool = D == Domain::truths || D == Domain::comparison;
   /// Whether the first argument is the number of lanes that hold data; the rest are padding.
   static constexpr bool counts_lanes = false;
+  /// Whether it holds a user's function, which may have data.
+  static constexpr bool holds_function = false;
   /// Whether it handles one lane at a time.
   static constexpr bool is_scalar = false;
   /// Whether its chain of dependent instructions is so long that it gains from twice the lanes.

@@ -7,6 +7,7 @@ namespace weft::detail {
 
 struct UserOp : Op<Domain::values, Cost::high> {
   static constexpr bool counts_lanes = true;
+  static constexpr bool holds_function = true;
 };
 
 /// Calls `function` once for each element, with arguments of the types `In...`.

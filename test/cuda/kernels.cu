@@ -54,6 +54,10 @@ void check_lambdas() {
   check_has_no_state(half);
   // kernel: 2 loads, 2 stores
   check_equal(eval(elementwise(half, x.device + 3)), eval(elementwise(half, x.host + 3)));
+  // nvcc makes this one empty on the GPU only.
+  const auto twice = [=] __host__ __device__(float v) { return 2 * v; };
+  // kernel: 2 loads, 2 stores
+  check_equal(eval(elementwise(twice, x.device + 3)), eval(2 * (x.host + 3)));
   // On host data, a function needs nothing of the GPU, and makes no kernel.
   const auto digits = [](float v) { return std::to_string(std::lround(v * v)).size(); };
   CHECK(max(elementwise(digits, x.host)).item() == 2);

@@ -66,7 +66,7 @@ TEST_CASE("take, take_along and put_along agree with NumPy") {
 TEST_CASE("allclose agrees with NumPy on each pair of some numbers") {
   constexpr double inf = std::numeric_limits<double>::infinity();
   const auto numbers = vector_of<double>(
-      {0, -0., 1e-8, 2e-8, 1, 1.000009, 1.00002, 1.9, 2, 3, 1e308, -1e308, inf, -inf, inf - inf});
+      {0, -0., 1e-8, 2e-8, 1, 1.000009, 1.00002, 1.9, 2, 3, 1e308, -1e308, inf, -inf, inf * 0});
   const index_t n = numbers.size();
   auto verdicts = empty<bool>(3, n, n);
   for (index_t i = 0; i != n; ++i) {

@@ -53,8 +53,8 @@ void unmap_device_memory(void* data) {
   const Mapping mapping = mappings().at(data);
   mappings().erase(data);
   // The addresses stay taken, so that a late access faults.
-  static_cast<void>(mmap(mapping.start, mapping.bytes, PROT_NONE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0));
+  madvise(mapping.start, mapping.bytes, MADV_DONTNEED);
+  mprotect(mapping.start, mapping.bytes, PROT_NONE);
   --emulator().allocations;
 }
 
