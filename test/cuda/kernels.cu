@@ -40,8 +40,9 @@ TEST_CASE("a tree with reductions is one kernel") {
 
 /// The host's pass and the GPU's both check this, so they agree on a stage's constants.
 template <class Function>
-void check_has_no_state(const Function& /*function*/) {
-  static_assert(!detail::stateful<detail::ScalarFunction<Function, float, float>>);
+void check_takes_one_constant(const Function& /*function*/) {
+  using Operation = detail::ScalarFunction<Function, float, float>;
+  static_assert(detail::Apply<float, Operation, detail::Input<float>>::facts.constants == 1);
 }
 
 void check_lambdas() {
@@ -51,11 +52,12 @@ void check_lambdas() {
   // kernel: 2 loads, 2 stores
   check_equal(eval(elementwise(line, x.device)), eval(slope * x.host));
   const auto half = [] __host__ __device__(float v) { return v / 2; };
-  check_has_no_state(half);
+  check_takes_one_constant(half);
   // kernel: 2 loads, 2 stores
   check_equal(eval(elementwise(half, x.device + 3)), eval(elementwise(half, x.host + 3)));
   // nvcc makes this one empty on the GPU only.
   const auto twice = [=] __host__ __device__(float v) { return 2 * v; };
+  check_takes_one_constant(twice);
   // kernel: 2 loads, 2 stores
   check_equal(eval(elementwise(twice, x.device + 3)), eval(2 * (x.host + 3)));
   // On host data, a function needs nothing of the GPU, and makes no kernel.
