@@ -20,6 +20,11 @@ inline constexpr bool is_line = false;
 template <class Operation>
 inline constexpr bool is_line<LineStep<Operation>> = true;
 
+template <class Step>
+inline constexpr bool is_copy = false;
+template <element T>
+inline constexpr bool is_copy<MapStep<Input<T>>> = true;
+
 /// Whether a step needs few registers: it is a cheap formula of a few narrow inputs.
 template <class Step>
 inline constexpr bool is_light_step = false;
@@ -32,7 +37,9 @@ template <class... Steps>
 struct StepSet {
   static constexpr bool folds = (is_fold<Steps> || ...);
   static constexpr bool maps_lines = (is_line<Steps> || ...);
-  static constexpr bool is_light = (is_light_step<Steps> && ...);
+  /// Whether it is one light step, besides copies.
+  static constexpr bool is_light =
+      (is_light_step<Steps> && ...) && (int{!is_copy<Steps>} + ...) <= 1;
 
   /// The sizes of the elements that they read and write, as bits.
   static constexpr int sizes = (0 | ... | Steps::sizes);
