@@ -48,13 +48,6 @@ class Grouper {
     return work;
   }
 
-  /// The elements that the members besides the last one compute.
-  [[nodiscard]] double fused_size(const Group& group) const {
-    double size = -static_cast<double>(loop_.size());
-    for (const Member& member : group.members) size += static_cast<double>(loop_of(member).size());
-    return size;
-  }
-
   [[nodiscard]] index_t blocks_wanted(const Group& group) const {
     return static_cast<index_t>(
         std::clamp<double>(work_of(group) / work_per_thread, 1, enough_blocks));
@@ -71,9 +64,8 @@ class Grouper {
   }
 
   [[nodiscard]] Group with_slots(const SlotList& slots, bool fuses) const {
-    Group group{fuses ? find_members(program_, {last_, slots}) : List<Member, 2>{{last_, slots}},
-                {}};
-    for (const std::size_t slot : slots) group.extents.push_back(loop_.extents[slot]);
+    Group group = group_around(program_, {last_, slots});
+    if (!fuses) group.members = {{last_, slots}};
     return group;
   }
 
@@ -88,7 +80,7 @@ class Grouper {
       SlotList slots = group.members.back().slots;
       slots.push_back(slot);
       Group finer = with_slots(slots, fuses);
-      if (2 * fused_size(finer) >= fused_size(group)) group = std::move(finer);
+      if (2 * fused_size(program_, finer) >= fused_size(program_, group)) group = std::move(finer);
     }
     if (!group.extents.empty()) choose_chunk(group);
     return group;

@@ -104,4 +104,20 @@ List<Member, 2> find_members(const Program& program, const Member& last) {
   return members;
 }
 
+Group group_around(const Program& program, const Member& last) {
+  Group group{find_members(program, last), {}};
+  for (const std::size_t slot : last.slots) {
+    group.extents.push_back(program.passes[last.pass].loop.extents[slot]);
+  }
+  return group;
+}
+
+double fused_size(const Program& program, const Group& group) {
+  double size = 0;
+  for (int index = 0; index + 1 != group.members.count(); ++index) {
+    size += static_cast<double>(program.passes[group.members[index].pass].loop.size());
+  }
+  return size;
+}
+
 }  // namespace weft::detail

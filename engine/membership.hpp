@@ -18,4 +18,10 @@ std::optional<std::size_t> scratch_slot(const Scratch& scratch, const Loop& loop
 /// block that they have just computed.
 List<Member, 2> find_members(const Program& program, const Member& last);
 
+/// The group of `last` and the passes that can join it, whose axes are the slots of `last`.
+Group group_around(const Program& program, const Member& last);
+
+/// The elements that the members besides the last one compute.
+double fused_size(const Program& program, const Group& group);
+
 }  // namespace weft::detail

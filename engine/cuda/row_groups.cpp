@@ -24,14 +24,15 @@ class RowGrouper {
     Group alone{{{last_, {}}}, {}};
     // The blocks of a fold in parts take parts, not rows.
     if (loop_.fold.parts != 1) return alone;
-    Group group = with_rows({});
+    Group group = group_around(program_, {last_, {}});
     for (const std::size_t slot : axes_in_memory_order(loop_)) {
       if (group.members.size() == 1) break;
       if (loop_.folds() && result_port(loop_).strides[slot] == 0) continue;
       SlotList slots = group.members.back().slots;
       slots.push_back(slot);
-      Group finer = with_rows(slots);
-      if (2 * fused_size(finer) >= fused_size(group) && has_compact_rows(finer)) {
+      Group finer = group_around(program_, {last_, slots});
+      if (2 * fused_size(program_, finer) >= fused_size(program_, group) &&
+          has_compact_rows(finer)) {
         group = std::move(finer);
       }
     }
@@ -41,20 +42,6 @@ class RowGrouper {
  private:
   [[nodiscard]] const Loop& loop_of(const Member& member) const {
     return program_.passes[member.pass].loop;
-  }
-
-  [[nodiscard]] Group with_rows(const SlotList& slots) const {
-    Group group{find_members(program_, {last_, slots}), {}};
-    for (const std::size_t slot : slots) group.extents.push_back(loop_.extents[slot]);
-    return group;
-  }
-
-  [[nodiscard]] double fused_size(const Group& group) const {
-    double size = 0;
-    for (const Member& member : group.members) {
-      if (member.pass != last_) size += static_cast<double>(loop_of(member).size());
-    }
-    return size;
   }
 
   /// Whether the newest axis of the rows lies outside the other axes of every operand. If it does
