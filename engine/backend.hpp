@@ -3,14 +3,11 @@
 
 #include <array>
 #include <concepts>
-#include <span>
 #include <type_traits>
 #include <utility>
 
-#include <weft/engine/cpu/execute.hpp>
-#include <weft/engine/cpu/kept_plans.hpp>  // For `new_code`, which every user of a plan must have.
-#include <weft/engine/cpu/unrolled.hpp>
-#include <weft/engine/diagnostics/explain.hpp>
+#include <weft/engine/cpu/routes.hpp>
+#include <weft/engine/diagnostics/route.hpp>
 #include <weft/engine/nodes/stored.hpp>
 #include <weft/kernels/cpu/scatter.hpp>
 
@@ -28,17 +25,6 @@ concept any_executor = std::same_as<X, Cpu> || std::same_as<X, Cuda>;
 template <Residence Place>
 using executor_for_t = std::conditional_t<Place == Residence::device, Cuda, Cpu>;
 
-inline namespace WEFT_PACK_NAMESPACE {
-
-/// The CPU's kernel for all of `Statements` in one loop, or null.
-template <class... Statements>
-inline constexpr const JointKernel* joint_kernel_of = nullptr;
-template <element T, tree_node Source, element... U, tree_node... Later>
-inline constexpr const JointKernel* joint_kernel_of<Statement<T, Source>, Statement<U, Later>...> =
-    joint_kernel_for<formula_of_t<Source, canonical_t<T>>, formula_of_t<Later, canonical_t<U>>...>;
-
-}  // namespace WEFT_PACK_NAMESPACE
-
 /// <weft/device.cuh> has the one for `Cuda`.
 template <any_executor X>
 struct Backend;
@@ -48,16 +34,6 @@ struct Backend<Cpu> {
   static constexpr Residence residence = Residence::host;
 
   static Buffer allocate(index_t bytes, const Cpu& /*executor*/) { return detail::allocate(bytes); }
-
-  template <class... Statements>
-  static void run(std::span<const Assignment> assignments, const Cpu& executor) {
-    execute(assignments, executor);
-  }
-
-  template <class... Statements>
-  static Plan explain(std::span<const Assignment> assignments, const Cpu& executor) {
-    return describe(assignments, executor);
-  }
 
   static void scatter(const Scatter& plan, const Cpu& executor) {
     run_scatter(plan, executor.threads);
@@ -86,23 +62,49 @@ Stored<T, S, Backend<X>::residence> new_array(const S& shape, const X& executor)
 
 inline namespace WEFT_PACK_NAMESPACE {
 
-/// Runs one statement.
-template <tree_node Target, tree_node Source, any_executor X>
-void write_node(const Target& target, const Source& source, const X& executor,
-                bool is_fresh = false) {
-  if constexpr (can_run<X, Target::residence, Source::residence>()) {
-    const Assignment statement = assignment_of(target, source, is_fresh);
-    Backend<X>::template run<Statement<typename Target::value_type, Source>>({&statement, 1},
-                                                                             executor);
+/// A store that refers to its two sides.
+template <tree_node Target, tree_node Source>
+struct StoreOf {
+  const Target& target;
+  const Source& source;
+};
+
+/// The `Statement` that a store makes.
+template <class S>
+using statement_t = Statement<typename std::remove_cvref_t<decltype(S::target)>::value_type,
+                              std::remove_cvref_t<decltype(S::source)>>;
+
+/// Runs stores, each of which has a `target` and a `source`, as if one after another.
+template <any_executor X, class... Stores>
+WEFT_HOST_INLINE void run_stores(const X& executor, bool is_fresh, const Stores&... stores) {
+  if constexpr (std::same_as<X, Cpu>) {
+    Routes<Stores...>::run(executor, is_fresh, stores...);
+  } else {
+    const std::array<Assignment, sizeof...(Stores)> assignments{
+        assignment_of(stores.target, stores.source, is_fresh)...};
+    Backend<X>::template run<statement_t<Stores>...>(assignments, executor);
   }
 }
 
-template <tree_node Target, tree_node Source>
-  requires(Target::residence == Residence::host && unrollable<Target, Source>)
-WEFT_HOST_INLINE void write_node(const Target& target, const Source& source, const Cpu& executor,
-                                 bool /*is_fresh*/ = false) {
-  check_thread_count(executor.threads);
-  write_unrolled(target, source);
+/// How they would run.
+template <any_executor X, class... Stores>
+Plan plan_of_stores(const X& executor, bool is_fresh, const Stores&... stores) {
+  const std::array assignments{assignment_of(stores.target, stores.source, is_fresh)...};
+  if constexpr (std::same_as<X, Cpu>) {
+    return describe_route(Routes<Stores...>::verdict(executor, is_fresh, stores...), assignments,
+                          executor);
+  } else {
+    return Backend<X>::template explain<statement_t<Stores>...>(assignments, executor);
+  }
+}
+
+/// Runs one statement.
+template <tree_node Target, tree_node Source, any_executor X>
+WEFT_HOST_INLINE void write_node(const Target& target, const Source& source, const X& executor,
+                                 bool is_fresh = false) {
+  if constexpr (can_run<X, Target::residence, Source::residence>()) {
+    run_stores(executor, is_fresh, StoreOf<Target, Source>{target, source});
+  }
 }
 
 /// A new array with the values of `source`.
@@ -119,9 +121,8 @@ auto evaluated_together(const A& first, const B& second, const X& executor) {
   using T = typename A::value_type;
   using U = typename B::value_type;
   std::pair arrays{new_array<T>(first.shape, executor), new_array<U>(second.shape, executor)};
-  const std::array statements{assignment_of(arrays.first, first, true),
-                              assignment_of(arrays.second, second, true)};
-  Backend<X>::template run<Statement<T, A>, Statement<U, B>>(statements, executor);
+  run_stores(executor, true, StoreOf<decltype(arrays.first), A>{arrays.first, first},
+             StoreOf<decltype(arrays.second), B>{arrays.second, second});
   return arrays;
 }
 

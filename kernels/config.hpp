@@ -27,6 +27,20 @@
 #define WEFT_HOST_INLINE inline
 #endif
 
+/// The same for a lambda, after its parameters.
+#ifdef __OPTIMIZE__
+#define WEFT_INLINED __attribute__((always_inline))
+#else
+#define WEFT_INLINED
+#endif
+
+/// Comes before a loop with a small constant count, which is to become straight-line code.
+#if defined(__OPTIMIZE__) && !defined(__CUDACC__)
+#define WEFT_UNROLLED _Pragma("GCC unroll 64")
+#else
+#define WEFT_UNROLLED
+#endif
+
 /// Marks code that is part of a kernel's loop, on the CPU and on the GPU.
 #define WEFT_INLINE WEFT_HOST_DEVICE WEFT_HOST_INLINE
 

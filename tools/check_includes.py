@@ -19,6 +19,7 @@ ORDER = [
     "engine/tree",
     "engine/lower",
     "engine/nodes",
+    "engine/nest",
     "engine/plan",
     "engine/cpu",
     "engine/diagnostics",

@@ -3,7 +3,6 @@
 #include <weft/engine/cpu/execute.hpp>
 #include <weft/engine/cpu/kept_plans.hpp>
 #include <weft/engine/cpu/schedule.hpp>
-#include <weft/engine/cpu/shortcut.hpp>
 #include <weft/kernels/cpu/threads.hpp>
 
 namespace weft {
@@ -20,7 +19,6 @@ void detail::throw_bad_thread_count(int threads) {
 
 void detail::execute(std::span<const Assignment> assignments, const Cpu& executor) {
   check_thread_count(executor.threads);
-  if (assignments.size() == 1 && run_without_plan(assignments[0])) return;
   if (!run_by_kept_plan(assignments, executor)) Schedule(assignments, executor).run();
 }
 

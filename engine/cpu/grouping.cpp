@@ -21,9 +21,6 @@ constexpr index_t huge_block = index_t{1} << 18U;
 /// The room for the totals of all the splits of a reduction, and the fewest splits worth having.
 constexpr index_t split_bytes = index_t{1} << 19U;
 constexpr index_t fewest_splits = 8;
-/// The indices that a block of a sum of pairs should have, and the bytes that it may then touch.
-constexpr index_t paired_sheets = 32;
-constexpr index_t paired_block_bytes = index_t{3} << 19U;
 /// A hoisted operand of this many elements costs nothing to keep whole.
 constexpr index_t small_operand = 16384;
 
@@ -142,26 +139,12 @@ class Grouper {
     return chunk;
   }
 
-  /// A sum of pairs transposes its second set of rows for each block, which must be worth that,
-  /// as long as that leaves some blocks for threads to share.
-  [[nodiscard]] index_t paired_chunk(const Group& group) const {
-    const auto pairs = [&](const Member& member) {
-      if (member.slots.empty()) return false;
-      const std::size_t slot = member.slots.back();
-      return slot == max_rank - 3 && pairs_rows(loop_of(member), slot, slot + 1, slot + 2);
-    };
-    if (std::ranges::none_of(group.members, pairs)) return 1;
-    const index_t fewest_blocks = std::clamp<index_t>(blocks_wanted(group) / 4, 1, few_blocks);
-    return std::min({paired_sheets, paired_block_bytes / bytes_per_index(group),
-                     group.blocks() / fewest_blocks});
-  }
-
   void choose_chunk(Group& group) const {
     const index_t extent = group.extents.back();
     const index_t wanted = blocks_wanted(group);
     index_t chunk = ceil_div(extent, ceil_div(wanted, group.blocks() / extent));
     if (group.members.size() > 1) chunk = std::min(chunk, block_bytes / bytes_per_index(group));
-    chunk = std::max({chunk, shortest_chunk(group), paired_chunk(group)});
+    chunk = std::max(chunk, shortest_chunk(group));
     // Whole batches of the loops that have only these axes, or whole registers of rows.
     for (const index_t unit : {max_batch, index_t{8}}) {
       if (chunk < extent && chunk >= unit) chunk = chunk / unit * unit;

@@ -20,13 +20,13 @@ class KeptPlan {
       : words_(signature.words().begin(), signature.words().end()),
         schedule_(assignments, executor) {
     const Bindings& bindings = signature.bindings();
-    for (ScheduledNest& scheduled : schedule_.nests) {
-      for (NestedLoop& nested : scheduled.nest.loops) {
-        find_uses(nested.tiling, bindings);
-        if (nested.shorter) find_uses(*nested.shorter, bindings);
+    for (ScheduledTraversal& scheduled : schedule_.traversals) {
+      for (BlockedLoop& blocked : scheduled.traversal.loops) {
+        find_uses(blocked.tiling, bindings);
+        if (blocked.shorter) find_uses(*blocked.shorter, bindings);
       }
     }
-    for (auto& [nest, check] : schedule_.checks) add_use(nodes_, check.node, bindings.nodes);
+    for (auto& [traversal, check] : schedule_.checks) add_use(nodes_, check.node, bindings.nodes);
   }
   KeptPlan(const KeptPlan&) = delete;
   KeptPlan& operator=(const KeptPlan&) = delete;
@@ -88,7 +88,6 @@ class KeptPlan {
         add_use(constants_, call.constants[index], bindings.constants);
       }
     }
-    for (Word& constant : tiling.joint.constants) add_use(constants_, constant, bindings.constants);
   }
 
   std::vector<Word> words_;

@@ -6,16 +6,16 @@
 #include <utility>
 
 #include <weft/engine/cpu/execute.hpp>
-#include <weft/engine/cpu/nest.hpp>
+#include <weft/engine/cpu/traversal.hpp>
 #include <weft/engine/plan/program.hpp>
 
 namespace weft::detail {
 
-struct ScheduledNest {
-  explicit ScheduledNest(Pass::Role purpose) : role(purpose) {}
+struct ScheduledTraversal {
+  explicit ScheduledTraversal(Pass::Role purpose) : role(purpose) {}
 
   Pass::Role role;  ///< That of its last loop.
-  Nest nest;
+  Traversal traversal;
 };
 
 struct Schedule {
@@ -26,9 +26,9 @@ struct Schedule {
   /// Allocates all that is needed, and only then writes.
   void run() const;
 
-  List<ScheduledNest, 2> nests;
+  List<ScheduledTraversal, 2> traversals;
   List<Scratch, 4> scratch;
-  /// Each with the number of the nest that makes it.
+  /// Each with the number of the traversal that makes it.
   List<std::pair<int, DataCheck>, 1> checks;
 };
 

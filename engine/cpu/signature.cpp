@@ -47,7 +47,7 @@ void Signature::add_each(Values... values) {
 Signature::Signature(std::span<const Assignment> assignments, const Cpu& executor) {
   add_each(executor.check_data, thread_ceiling(executor.threads));
   for (const Assignment& assignment : assignments) {
-    add_each(assignment.is_fresh, address_of(assignment.joint));
+    add_each(assignment.is_fresh);
     add_node(assignment.destination);
     add_node(assignment.source);
   }

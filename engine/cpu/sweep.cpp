@@ -30,13 +30,11 @@ Cursor cursor_for(const Tiling& tiling, int index, std::byte* buffer) {
     case Mode::direct:
     case Mode::counted:
       return {buffer, bytes, bytes, false,
-              operand.strides[tiling.chunked - (tiling.sheets == 0 ? 1 : 2)] * bytes};
+              operand.strides[tiling.chunked - 1] * bytes};
     case Mode::splat:
       return {buffer, 0, 0, false, access.pitch * bytes};
     case Mode::temporary:
       return {buffer, 0, bytes, false, access.pitch * bytes};
-    case Mode::transposed:
-      return {buffer, 0, static_cast<std::int16_t>(tiling.rows * bytes), false};
     default:
       return {buffer, bytes, bytes, false, access.pitch * bytes};
   }
@@ -121,10 +119,6 @@ Sweep::Tile Sweep::enter_tile(const PerAxis& position) {
 
 void Sweep::run_tile(Tile tile) {
   prepare_tile(tile);
-  if (tiling_.sums_rows) {
-    tiling_.sheets != 0 ? sum_pairs(tile) : sum_rows(tile);
-    return;
-  }
   if (!tiling_.loop.calls.empty()) run_rows(tile.rows, tile.count * tiling_.inside);
   for (const OperandState& state : states_) {
     if (state.access->mode == Mode::copied && state.operand->is_stored &&
@@ -146,44 +140,6 @@ FoldPlane Sweep::tile_origin() const {
   if (fold.positions >= 0) origin.position = state_of(fold.positions).offset;
 
   return origin;
-}
-
-void Sweep::sum_rows(Tile tile) const {
-  const Fold& fold = tiling_.loop.fold;
-  const KernelCall& call = tiling_.loop.calls[0];
-  KernelArguments arguments{call.operands.data(), call.constants.data()};
-  FoldPlane plane = tile_origin();
-  plane.rows = tile.rows;
-  plane.columns = tile.count;
-  if (tiling_.cache_lines_per_strip != 0) {
-    arguments.prefetch = lookahead_->take(tiling_.cache_lines_per_strip,
-                                          tile.rows * (tile.count / fold.row_sum->batch));
-  }
-  fold.row_sum->run(cursors_, arguments, plane);
-}
-
-void Sweep::sum_pairs(Tile tile) {
-  const Fold& fold = tiling_.loop.fold;
-  const KernelCall& call = tiling_.loop.calls[0];
-  const KernelArguments arguments{call.operands.data(), call.constants.data(), {}, tiling_.sheets};
-  FoldPlane plane = tile_origin();
-  plane.pitch = state_of(fold.results).operand->strides[tiling_.chunked - 2];
-  plane.columns = tile.count;
-  plane.is_whole = tiling_.sets_totals;
-  for (index_t rest = tile.rows;;) {
-    plane.rows = std::min(rest, tiling_.batch);
-    fold.row_sum->run_pairs(cursors_, arguments, plane);
-    rest -= plane.rows;
-    if (rest == 0) return;
-    plane.results += tiling_.batch * fold.kernel->result.bytes;
-    if (fold.kernel->has_extra) plane.extras += tiling_.batch * fold.kernel->extra.bytes;
-    Cursor* cursor = cursors_;
-    for (const OperandState& each : states_) {
-      if (each.access->mode == Mode::transposed)
-        cursor->base += tiling_.batch * each.operand->type.bytes;
-      ++cursor;
-    }
-  }
 }
 
 void Sweep::fold_tile(Tile tile) const {
@@ -217,11 +173,6 @@ Box Sweep::box_of(const OperandState& state, Tile tile, bool into_buffer) const 
                                (state.operand->is_by_address() ? state.operand->type.bytes : 1);
     box.add({extent, into_buffer ? in_buffer : in_operand, into_buffer ? in_operand : in_buffer});
   };
-  if (state.access->mode == Mode::transposed) {
-    add(tiling_.chunked, tile.count, tiling_.rows);
-    add(tiling_.chunked - 1, tile.rows, 1);
-    return box;
-  }
   if (state.access->pitch != 0) add(tiling_.chunked - 1, tile.rows, state.access->pitch);
   if (state.access->mode == Mode::splat) {
     box.add({tiling_.batch, 1, 0});
@@ -244,21 +195,10 @@ void Sweep::load_buffer(OperandState& state, Tile tile) {
   } else {
     box.copy(state.buffer, state.at(state.offset), state.operand->type.bytes);
   }
-  if (state.access->mode == Mode::transposed) pad_transposed(state, tile);
   if (state.operand->is_masked) {
     const index_t elements = (tile.rows - 1) * state.access->pitch + tile.count * tiling_.inside;
     std::memcpy(state.buffer + state.access->before, state.buffer,
                 static_cast<std::size_t>(elements * state.operand->type.bytes));
-  }
-}
-
-/// Repeats the tile's first row in the lanes after its last, so that they raise nothing new.
-void Sweep::pad_transposed(const OperandState& state, Tile tile) const {
-  const int bytes = state.operand->type.bytes;
-  const index_t spare = round_up(tile.rows, tiling_.batch) - tile.rows;
-  for (index_t column = 0; column != tile.count && spare != 0; ++column) {
-    std::byte* const first = state.buffer + column * tiling_.rows * bytes;
-    fill_elements(first + tile.rows * bytes, first, bytes, spare);
   }
 }
 
@@ -301,7 +241,7 @@ void Sweep::prepare_tile(Tile tile) {
   for (OperandState& state : states_) {
     const Mode mode = state.access->mode;
     const bool is_input = state.operand->is_loaded || state.operand->is_by_address();
-    if (mode == Mode::splat || mode == Mode::transposed || (mode == Mode::copied && is_input)) {
+    if (mode == Mode::splat || (mode == Mode::copied && is_input)) {
       load_buffer(state, tile);
     }
     cursor->base = mode == Mode::direct ? state.at(state.offset) : state.buffer;
@@ -388,20 +328,13 @@ void Sweep::run_calls(const Cursor* cursors, index_t begin, index_t end, index_t
   for (; begin < end; begin += tiling_.strip) {
     const index_t first = arguments.overlaps ? std::min(begin, end - tiling_.batch) : begin;
     const index_t count = std::min(tiling_.strip, end - first);
-    const auto run = [&](KernelFunction* kernel, const KernelCall& call, Prefetch prefetch) {
-      arguments.operands = call.operands.data();
-      arguments.constants = call.constants.data();
-      arguments.prefetch = prefetch;
-      kernel(cursors, arguments, first, count);
-    };
-    if (tiling_.is_joint()) {
-      run(tiling_.loop.joint->run, tiling_.joint, {});
-      continue;
-    }
     const Prefetch prefetch = prefetch_ahead(first, count, rows);
     int index = 0;
     for (const KernelCall& call : tiling_.loop.calls) {
-      run(call.kernel->run, call, index++ == tiling_.prefetcher ? prefetch : Prefetch{});
+      arguments.operands = call.operands.data();
+      arguments.constants = call.constants.data();
+      arguments.prefetch = index++ == tiling_.prefetcher ? prefetch : Prefetch{};
+      call.kernel->run(cursors, arguments, first, count);
     }
   }
 }
@@ -481,7 +414,7 @@ void Sweep::run_padded(index_t begin, index_t count) {
 void Sweep::run_padded_calls(index_t begin, index_t count) const {
   const auto& calls = tiling_.loop.calls;
   KernelArguments arguments{nullptr, nullptr};
-  const Prefetch prefetch = tiling_.is_joint() ? Prefetch{} : prefetch_ahead(begin, count, 1);
+  const Prefetch prefetch = prefetch_ahead(begin, count, 1);
   for (int index = 0; index != calls.count(); ++index) {
     const KernelCall& call = calls[index];
     arguments.operands = call.operands.data();

@@ -61,13 +61,10 @@ class Sweep {
   void run_tile(Tile tile);
   [[nodiscard]] Box box_of(const OperandState& state, Tile tile, bool into_buffer) const;
   void load_buffer(OperandState& state, Tile tile);
-  void pad_transposed(const OperandState& state, Tile tile) const;
   void store_buffer(const OperandState& state, Tile tile) const;
   void store_changed(const OperandState& state, std::size_t slot, index_t extent,
                      index_t in_operand, index_t in_buffer) const;
   [[nodiscard]] FoldPlane tile_origin() const;
-  void sum_rows(Tile tile) const;
-  void sum_pairs(Tile tile);
   void fold_tile(Tile tile) const;
   [[nodiscard]] const OperandState& state_of(int operand) const {
     return states_[static_cast<std::size_t>(operand)];

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
-#include <span>
 #include <utility>
 
 #include <weft/engine/cpu/tiling.hpp>
@@ -29,10 +28,6 @@ constexpr index_t largest_tile = 65536;
 /// A transposed tile reads runs of this many bytes, and writes rows of up to this many elements.
 constexpr index_t transposed_run_bytes = 256;
 constexpr index_t transposed_row = 1024;
-/// Transposing a set of rows pays if it is paired with this many others.
-constexpr index_t fewest_sheets = 6;
-/// The terms of a pair that are added in their own type, before they join a wider total.
-constexpr index_t most_paired_columns = 128;
 /// Rows are folded into each other this many at a time.
 constexpr index_t folded_rows = 8;
 
@@ -116,58 +111,9 @@ index_t most_rows(const Tiling& tiling) {
 }
 
 void choose_accesses(Tiling& tiling) {
-  tiling.accesses.clear();
   for (int operand = 0; operand != tiling.loop.operands.count(); ++operand) {
     tiling.accesses.push_back({.mode = mode_of(operand, tiling)});
   }
-}
-
-/// Has the fold's `row_sum` run on pairs, if the last three axes are such a table.
-bool choose_pair_sum(Tiling& tiling) {
-  const Loop& loop = tiling.loop;
-  constexpr std::size_t columns = max_rank - 1;
-  if (!pairs_rows(loop, columns - 2, columns - 1, columns)) return false;
-  const RowSumKernel& kernel = *loop.fold.row_sum;
-  if (loop.extents[columns - 2] < fewest_sheets) return false;
-  tiling.chunked = columns;
-  tiling.accesses.assign(loop.operands.size(), {.mode = Mode::folded});
-  index_t transposed_bytes = 0;
-  for (int input = 0; input != kernel.replaces->inputs; ++input) {
-    const int operand = loop.calls[0].operands[input];
-    const bool is_transposed = (kernel.transposed >> input & 1U) != 0;
-    tiling.accesses[operand].mode = is_transposed ? Mode::transposed : Mode::direct;
-    if (is_transposed)
-      transposed_bytes += index_t{kernel.batch} * loop.operands[operand].type.bytes;
-  }
-  tiling.chunk = std::min({loop.extents[columns], most_paired_columns,
-                           std::max<index_t>(copy_budget_bytes / transposed_bytes, 16)});
-  const index_t batches = std::clamp<index_t>(copy_budget_bytes / (transposed_bytes * tiling.chunk),
-                                              1, ceil_div(loop.extents[columns - 1], kernel.batch));
-  tiling.rows = batches * kernel.batch;
-  tiling.batch = kernel.batch;
-  tiling.sheets = loop.extents[columns - 2];
-  tiling.sets_totals =
-      distinct_elements(loop, loop.operands[loop.fold.results]) * tiling.chunk == loop.size();
-  return true;
-}
-
-/// Makes each row of the last axis a row for the fold's `row_sum`, if that suits the loop.
-bool choose_row_sum(Tiling& tiling) {
-  const Loop& loop = tiling.loop;
-  if (loop.fold.row_sum == nullptr || loop.extents.back() < loop.fold.row_sum->batch) return false;
-  const PerAxis& totals = loop.operands[loop.fold.results].strides;
-  if (totals.back() != 0) return false;
-  tiling.chunked = max_rank - 1;
-  // Short rows pay only if their totals are consecutive, so that several are finished at once.
-  const bool is_grouped = totals[tiling.chunked - 1] == 1;
-  if (!is_grouped && loop.extents.back() < shortest_row) return false;
-  choose_accesses(tiling);
-  if (std::ranges::count(tiling.accesses, Mode::copied, &OperandAccess::mode) != 0) return false;
-  tiling.accesses[loop.fold.values].mode = Mode::folded;
-  tiling.first = std::min(tiling.first, tiling.chunked - 1);
-  tiling.chunk = loop.extents.back();
-  tiling.rows = is_grouped ? std::min(most_rows(tiling), loop.extents[tiling.chunked - 1]) : 1;
-  return true;
 }
 
 /// If a copied operand is closer together along an outer axis than along its rows, makes that the
@@ -261,8 +207,8 @@ index_t roomiest_strip(const Tiling& tiling) {
 
 index_t strip_for(const Tiling& tiling) {
   const Loop& loop = tiling.loop;
-  if (tiling.sums_rows || loop.calls.empty()) return tiling.rows * tiling.chunk * tiling.inside;
-  if (loop.calls.size() == 1 || tiling.is_joint()) return largest_tile;
+  if (loop.calls.empty()) return tiling.rows * tiling.chunk * tiling.inside;
+  if (loop.calls.size() == 1) return largest_tile;
   // The requests of a whole strip would be more than the CPU can have under way.
   if (tiling.prefetched.size() > 1) return strip_elements / 2;
   return loop.calls[tiling.prefetcher].kernel->work > costly_row_work ? roomiest_strip(tiling)
@@ -274,7 +220,7 @@ void choose_strips(Tiling& tiling, const TilingContext& context) {
   tiling.strip = strip_for(tiling);
   const index_t row = tiling.chunk * tiling.inside;
   index_t span = tiling.strip;
-  if (!tiling.sums_rows && !tiling.loop.calls.empty() && row < tiling.strip) {
+  if (!tiling.loop.calls.empty() && row < tiling.strip) {
     if (tiling.streamed < 0 && tiling.prefetched.empty() && tiling.takes_rows_of(row)) {
       tiling.strip_rows = std::min(tiling.strip / round_up(row, tiling.batch), tiling.rows);
     }
@@ -283,23 +229,6 @@ void choose_strips(Tiling& tiling, const TilingContext& context) {
   if (context.cache_lines_ahead != 0) {
     tiling.cache_lines_per_strip =
         ceil_div(context.cache_lines_ahead, ceil_div(tiling.loop.size(), span));
-  }
-}
-
-/// Collects the arguments of the loop's joint kernel, if its calls are just those that it replaces.
-void choose_joint(Tiling& tiling) {
-  const Loop& loop = tiling.loop;
-  if (loop.joint == nullptr ||
-      !std::ranges::equal(
-          loop.calls, std::span(loop.joint->replaces, static_cast<std::size_t>(loop.joint->count)),
-          {}, &KernelCall::kernel)) {
-    return;
-  }
-  for (const KernelCall& call : loop.calls) {
-    tiling.joint.operands.insert(tiling.joint.operands.end(), call.operands.begin(),
-                                 call.operands.end());
-    tiling.joint.constants.insert(tiling.joint.constants.end(), call.constants.begin(),
-                                  call.constants.end());
   }
 }
 
@@ -313,7 +242,6 @@ void lay_out_buffers(Tiling& tiling) {
     if (access.mode == Mode::temporary)
       elements = std::min(tiling.strip, round_up(row, tiling.batch));
     if (access.mode == Mode::folded) elements = 0;
-    if (access.mode == Mode::transposed) elements = tiling.chunk * tiling.rows;
     // The extra batch takes a row's padded end, and keeps the rows off each other's cache sets.
     if (access.mode == Mode::copied || access.mode == Mode::collected) {
       elements = round_up(row, tiling.batch) + tiling.batch;
@@ -334,7 +262,7 @@ void lay_out_buffers(Tiling& tiling) {
     access.buffer = tiling.buffer_bytes;
     tiling.buffer_bytes += bytes + access.before;
   }
-  if (has_short_rows_to_fold(tiling.loop) && !tiling.sums_rows) {
+  if (has_short_rows_to_fold(tiling.loop)) {
     const index_t bytes =
         tiling.rows * row * tiling.loop.operands[tiling.loop.fold.values].type.bytes;
     tiling.spare =
@@ -347,7 +275,6 @@ void count_tiles(Tiling& tiling) {
   tiling.grid = tiling.loop.extents;
   tiling.grid[chunked] = ceil_div(tiling.grid[chunked] + tiling.lead, tiling.chunk);
   tiling.grid[chunked - 1] = ceil_div(tiling.grid[chunked - 1], tiling.rows);
-  if (tiling.sheets != 0) tiling.grid[chunked - 2] = 1;
   for (std::size_t slot = tiling.first; slot <= chunked; ++slot) tiling.tiles *= tiling.grid[slot];
 }
 
@@ -361,14 +288,10 @@ Tiling::Tiling(Loop unordered, const TilingContext& context) : loop(std::move(un
                  return operand.is_loaded && operand.is_stored;
                });
   is_large = outgrows_caches(loop, context.repeats);
-  sums_rows = choose_pair_sum(*this) || choose_row_sum(*this);
-  if (!sums_rows) {
-    choose_chunked_axis(*this);
-    choose_accesses(*this);
-    choose_tile(*this, context.threads);
-  }
+  choose_chunked_axis(*this);
+  choose_accesses(*this);
+  choose_tile(*this, context.threads);
   choose_streaming(*this, context.repeats);
-  choose_joint(*this);
   choose_strips(*this, context);
   lay_out_buffers(*this);
   count_tiles(*this);

@@ -16,7 +16,6 @@ struct OperandAccess {
     direct,  ///< It is consecutive where it lies.
     splat,   ///< It is one value, repeated in a buffer that does not advance.
     copied,  ///< It goes through a buffer. A pattern that repeats from tile to tile is copied once.
-    transposed,  ///< For a sum of pairs, it is transposed into a buffer with a row for each column.
     temporary,   ///< It lives in a buffer of one strip.
     collected,   ///< The calls fill a buffer with it, which is then folded.
     counted,     ///< It is consecutive integers, which a `run_address` stands for.
@@ -58,9 +57,6 @@ struct Tiling {
     }
   }
 
-  /// Whether the loop's joint kernel runs, in place of its calls.
-  [[nodiscard]] bool is_joint() const { return !joint.operands.empty(); }
-
   /// Whether kernels can take rows of `length` elements as they are, with no padding.
   [[nodiscard]] bool takes_rows_of(index_t length) const {
     return (length & (batch - 1)) == 0 || (may_repeat && length > batch);
@@ -80,16 +76,9 @@ struct Tiling {
   index_t batch = 1;
   index_t strip = 1;  ///< The elements that one kernel computes before the next takes over.
   int streamed = -1;  ///< The operand that rows are aligned for, if any is streamed.
-  /// Whether the fold's `row_sum` runs, in place of the call and the fold.
-  bool sums_rows = false;
-  /// If the `row_sum` runs on pairs: the planes in each tile, which are all of the axis before the
-  /// rows. Otherwise 0.
-  index_t sheets = 0;
-  bool sets_totals = false;  ///< Whether such a tile has whole sums, so that none needs a start.
   bool is_large = false;     ///< Whether it moves more memory than the caches hold.
   bool may_repeat = false;   ///< Whether computing an element twice does no harm.
   index_t strip_rows = 1;    ///< The rows that one kernel computes before the next takes over.
-  KernelCall joint;  ///< The operands and constants of the loop's joint kernel, if that runs.
   /// The operands that are prefetched, so that memory stays busy while the kernels compute.
   List<int, 8> prefetched;
   int prefetcher = 0;  ///< The call that takes longest, and so prefetches as it computes.

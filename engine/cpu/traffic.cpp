@@ -31,13 +31,6 @@ index_t ask_for_cache_bytes() {
   return typical;
 }
 
-index_t last_level_cache_bytes() {
-  // A static that is initialised at first use has a lock, which a fork could leave held for ever.
-  static constinit std::atomic<index_t> bytes{0};
-  if (bytes == 0) bytes = ask_for_cache_bytes();
-  return bytes;
-}
-
 bool has_long_rows(const Tiling& tiling) { return tiling.chunk * tiling.inside >= long_row; }
 
 /// The consecutive operands that come from memory. Of those that follow each other closely, as the
@@ -70,6 +63,13 @@ List<int, 8> streams_of(const Tiling& tiling) {
 }
 
 }  // namespace
+
+index_t last_level_cache_bytes() {
+  // A static that is initialised at first use has a lock, which a fork could leave held for ever.
+  static constinit std::atomic<index_t> bytes{0};
+  if (bytes == 0) bytes = ask_for_cache_bytes();
+  return bytes;
+}
 
 bool outgrows_caches(const Loop& loop, index_t repeats) {
   double bytes = 0;
@@ -119,8 +119,7 @@ void choose_prefetched(Tiling& tiling, const TilingContext& context) {
       tiling.prefetcher = index;
     }
   }
-  if (!tiling.is_large || context.repeats != 1 || loop.calls.empty() || tiling.is_joint() ||
-      tiling.sums_rows || !has_long_rows(tiling)) {
+  if (!tiling.is_large || context.repeats != 1 || loop.calls.empty() || !has_long_rows(tiling)) {
     return;
   }
   tiling.prefetched = streams_of(tiling);

@@ -5,6 +5,9 @@
 
 namespace weft::detail {
 
+/// The size of the largest cache that one thread can use.
+index_t last_level_cache_bytes();
+
 /// Whether the loop moves more memory than the caches hold.
 bool outgrows_caches(const Loop& loop, index_t repeats);
 

@@ -1,6 +1,7 @@
 // What `explain` says of a statement.
 #pragma once
 
+#include <cstdint>
 #include <iosfwd>
 #include <span>
 #include <string>
@@ -10,6 +11,12 @@
 namespace weft {
 
 struct Cpu;
+
+/// The two ways in which a statement runs.
+enum class Route : std::uint8_t {
+  nest,     ///< As one piece of code that was compiled for its tree.
+  planner,  ///< As kernels that are arranged at run time, which takes microseconds.
+};
 
 /// How a statement would run; see `explain`.
 struct Plan {
@@ -21,7 +28,8 @@ struct Plan {
   int lanes = 0;
   /// The most threads that any kernel uses.
   int threads = 0;
-  /// The formulas, the loops and what is hoisted, as text for people.
+  Route route = Route::planner;
+  /// The route and the reason for it, the loops and what is hoisted, as text for people.
   std::string description;
 };
 

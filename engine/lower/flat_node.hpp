@@ -70,8 +70,6 @@ struct StageType {
   unsigned reduced = 0;
   /// Whether the result of that reduction may depend on the order of its terms.
   bool rounds = false;
-  /// For a sum of a cheap formula: the kernel that computes the formula and sums it in one loop.
-  const RowSumKernel* row_sum = nullptr;
   /// For a check of data: throws the error for the first bad element, if there is one.
   void (*report)(const void* node) = nullptr;
   /// Whether its kernel writes a whole line of the last axis for each index of the other axes.
@@ -89,8 +87,6 @@ struct Assignment {
   FlatNode source;
   /// Whether the destination is new, so that nothing is lost if a check fails half way.
   bool is_fresh = false;
-  /// The kernel for this statement together with those after it, if there is one.
-  const JointKernel* joint = nullptr;
 };
 
 }  // namespace weft::detail

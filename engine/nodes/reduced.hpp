@@ -6,7 +6,7 @@
 
 #include <weft/engine/nodes/map.hpp>
 #include <weft/engine/shape/axis_sets.hpp>
-#include <weft/kernels/cpu/pair_sum_kernel.hpp>
+#include <weft/kernels/ops/reducers.hpp>
 
 namespace weft::detail {
 
@@ -16,9 +16,10 @@ struct Reduced {
   using value_type = typename Reducer::result_t;
   static constexpr Residence residence = Child::residence;
   collapsed_t<shape_of_t<Child>, Slots> shape;
-  hana::basic_tuple<Child> children;
+  children_of_t<Child> children;
 
-  explicit Reduced(const Child& operand)
+  WEFT_INLINED_LIFETIME(Reduced);
+  WEFT_HOST_INLINE explicit Reduced(const Child& operand)
       : shape(collapse<Slots>(operand.shape)), children(operand) {}
 
   template <tree_node Other>
@@ -49,35 +50,6 @@ inline constexpr bool is_mere_input = std::same_as<typename Lower<N, Position::i
 template <tree_node N>
 using fold_operand_t = std::conditional_t<is_mere_input<N>, Lower<N, Position::inner>, AsInput<N>>;
 
-/// If the sum of `N` over `Slots` may be a table of pairs, such as the distances between two sets
-/// of rows, this has a bit for each input that reads the second set. Otherwise it is 0.
-template <unsigned Slots, tree_node N>
-constexpr unsigned paired_inputs() {
-  constexpr int inputs = Lower<N, Position::top>::formula::facts.inputs;
-  if constexpr (Slots == 1U << (max_rank - 1) && shape_of_t<N>::rank >= 3 &&
-                inputs <= most_joint_inputs && N::residence != Residence::device) {
-    constexpr unsigned second = second_set_inputs<N, Position::top>();
-    return second == (1U << inputs) - 1 ? 0 : second;
-  } else {
-    return 0;
-  }
-}
-
-/// The kernel that sums `Child` as it computes it, or null. Only a cheap `Child` gets one, since
-/// storing its values and reading them back would be much of its cost.
-template <class Reducer, unsigned Slots, tree_node Child, bool IsComputed>
-constexpr const RowSumKernel* row_sum_for() {
-  if constexpr (IsComputed && floating_sum<Reducer>) {
-    using Formula = formula_of_t<Child, typename Reducer::input_t>;
-    if constexpr (!Lower<Child, Position::top>::is_costly) {
-      constexpr unsigned second = paired_inputs<Slots, Child>();
-      if constexpr (second != 0) return &pair_sum_kernel<Reducer, Formula, second>;
-      return &row_sum_kernel<Reducer, Formula>;
-    }
-  }
-  return nullptr;
-}
-
 template <class Reducer, unsigned Slots, tree_node Child>
 struct Producer<Reduced<Reducer, Slots, Child>>
     : LowerStage<Reduced<Reducer, Slots, Child>, FoldWork<Reducer>,
@@ -86,7 +58,6 @@ struct Producer<Reduced<Reducer, Slots, Child>>
     StageType stage = Producer::basic_type();
     stage.reduced = Slots;
     stage.rounds = !is_exact_reducer<Reducer>;
-    stage.row_sum = row_sum_for<Reducer, Slots, Child, !is_mere_input<Child>>();
     return stage;
   }();
 

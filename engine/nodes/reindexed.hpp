@@ -1,8 +1,7 @@
-// The node for a slice, permutation or broadcast of a lazy expression.
+// The node for a slice or a broadcast of a lazy expression.
 #pragma once
 
 #include <weft/engine/nodes/stored.hpp>
-#include <weft/engine/shape/axis_sets.hpp>
 #include <weft/engine/shape/index_map.hpp>
 
 namespace weft::detail {
@@ -44,22 +43,12 @@ template <any_shape S, tree_node N>
 auto reindex_node(const N& source, const Reindexing& how) {
   const S shape(Trusted{}, from_slots<S::rank>(how.extents));
   if constexpr (is_stored<N>) {
-    const Layout layout = view_layout(how, source.shape.extents(), source.strides);
+    const Layout layout = layout_under(how.map, source.shape.extents(), source.strides);
     return Stored<typename N::value_type, S, N::residence>{
         source.owner, source.data + layout.offset, shape, from_slots<S::rank>(layout.strides)};
   } else {
     return Reindexed<N, S>{shape, how.map, source};
   }
-}
-
-/// Axis `i` of the result is axis `Order.extents[i]` of `source`, or a new one of extent 1 for
-/// `new_axis`. The axes that are left out have extent 1.
-template <StaticExtents Order, tree_node N>
-auto with_axes(const N& source) {
-  using Result = shape_from_t<AxisOrderRule<shape_of_t<N>, Order>>;
-  static constexpr StaticExtents order = Order;
-  return reindex_node<Result>(
-      source, permuting(source.shape.extents(), Extents(order.extents).first(order.rank)));
 }
 
 }  // namespace weft::detail

@@ -16,8 +16,6 @@ struct Scalar {
 
 template <element T>
 inline constexpr Origin origin_of<Scalar<T>> = Origin::scalars;
-template <element T>
-inline constexpr int plain_size<Scalar<T>> = 1;
 
 inline namespace WEFT_PACK_NAMESPACE {
 

@@ -2,24 +2,38 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
+#include <type_traits>
 
 #include <weft/engine/nodes/map.hpp>
+#include <weft/engine/nodes/permuted.hpp>
 #include <weft/engine/nodes/reduced.hpp>
 #include <weft/engine/nodes/reindexed.hpp>
 #include <weft/engine/tree/shared_value.hpp>
 
 namespace weft::detail {
 
-/// A node that is held once, however many copies of this one a tree has. A `let` is also computed
-/// once.
+/// A subtree of up to this many bytes is quicker to copy than to allocate.
+inline constexpr std::size_t most_copied_bytes = 128;
+
+/// A node that a tree uses several times. It is held once, however many copies of this one the tree
+/// has, unless it is small. A `let` is always held once, and is also computed once.
 template <tree_node Child, bool IsLet = false>
 struct Shared {
   using value_type = typename Child::value_type;
   static constexpr Residence residence = Child::residence;
+  static constexpr bool is_copied = !IsLet && sizeof(Child) <= most_copied_bytes;
   shape_of_t<Child> shape;
-  SharedValue<hana::basic_tuple<Child>> held;
+  std::conditional_t<is_copied, children_of_t<Child>, SharedValue<children_of_t<Child>>> held;
 
-  explicit Shared(const Child& node) : shape(node.shape), held(hana::basic_tuple<Child>(node)) {}
+  WEFT_INLINED_LIFETIME(Shared);
+  WEFT_HOST_INLINE explicit Shared(const Child& node)
+      : shape(node.shape), held(children_of_t<Child>(node)) {}
+
+  /// Only a shape, for the node that an `Either` does not take.
+  explicit Shared(const shape_of_t<Child>& extents)
+    requires(!is_copied)
+      : shape(extents) {}
 
   /// A `let` is never rewritten: it may have readers in other trees, and all get one value.
   template <tree_node Other>
@@ -30,8 +44,12 @@ struct Shared {
 };
 
 template <tree_node Child, bool IsLet>
-WEFT_HOST_INLINE const hana::basic_tuple<Child>& children(const Shared<Child, IsLet>& node) {
-  return node.held.get();
+WEFT_HOST_INLINE const children_of_t<Child>& children(const Shared<Child, IsLet>& node) {
+  if constexpr (Shared<Child, IsLet>::is_copied) {
+    return node.held;
+  } else {
+    return node.held.get();
+  }
 }
 
 template <class N>
@@ -63,6 +81,8 @@ inline constexpr bool is_own_stage<Map<T, Operation, Children...>> =
     !std::same_as<Operation, Relabel>;
 template <tree_node Child, any_shape S>
 inline constexpr bool is_own_stage<Reindexed<Child, S>> = true;
+template <tree_node Child, any_shape S, AxisOrder Order>
+inline constexpr bool is_own_stage<Permuted<Child, S, Order>> = true;
 template <class Reducer, unsigned Slots, tree_node Child>
 inline constexpr bool is_own_stage<Reduced<Reducer, Slots, Child>> = true;
 
@@ -73,8 +93,8 @@ auto let_node(const N& source) {
   if constexpr (is_own_stage<N>) {
     return Shared<N, true>(source);
   } else {
-    const IndexMap same = identity_map(in_slots(source.shape.extents(), 1));
-    return let_node(Reindexed<N, shape_of_t<N>>{source.shape, same, source});
+    using S = shape_of_t<N>;
+    return let_node(Permuted<N, S, packed_order(axes_besides(0, S::rank))>(source));
   }
 }
 

@@ -59,10 +59,10 @@ std::optional<FlatNode> copied_node(const FlatNode& flat) {
     return std::nullopt;
   }
   const Flattened copy(flat);
+  const IndexMap identity = identity_map(in_slots(flat.extents(), 1));
   if (copy.nodes[0].kind != FlatNode::Kind::reindex ||
       !std::ranges::equal(copy.nodes[1].extents(), flat.extents()) ||
-      *static_cast<const IndexMap*>(copy.nodes[0].data) !=
-          identity_map(in_slots(flat.extents(), 1))) {
+      compose(*static_cast<const IndexMap*>(copy.nodes[0].data), identity) != identity) {
     return std::nullopt;
   }
   return copy.nodes[1];
@@ -117,7 +117,6 @@ class GraphBuilder {
     stage.fold = type.fold;
     stage.is_shared = is_rounded_fold(flat);
     stage.reduced = type.reduced;
-    stage.row_sum = type.row_sum;
     if (type.maps_lines) stage.line = std::exchange(stage.extents.back(), 1);
     const Flattened flattened(flat);
     stage.constants.assign(flattened.constants.begin(), flattened.constants.end());

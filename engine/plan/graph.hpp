@@ -42,7 +42,6 @@ struct Stage {
   bool is_kept = false;              ///< Whether later statements read its result.
   const FoldKernel* fold = nullptr;  ///< For a reduction of its one input, in place of `kernel`.
   unsigned reduced = 0;
-  const RowSumKernel* row_sum = nullptr;
   DataCheck check{};
   /// Whether all of it is computed, and kept, before anything is written.
   bool runs_first = false;

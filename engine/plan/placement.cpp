@@ -147,10 +147,6 @@ class Placer {
                                              .type = kernel.result,
                                              .strides = slot_strides(reduced)});
     }
-    if (stage.row_sum != nullptr && loop.calls.size() == 1 &&
-        loop.calls[0].kernel == stage.row_sum->replaces) {
-      fold.row_sum = stage.row_sum;
-    }
     loop.fold = fold;
   }
 

@@ -300,8 +300,6 @@ void add_statement(Program& program, const Assignment& assignment, Graph& graph,
     place_stages(graph, graph.count() - 1, output, repeats, program);
     holds_back ? commit_through_scratch(program) : resolve_overlap(program);
   }
-  Pass& last = program.passes.back();
-  if (last.role == Pass::Role::result) last.loop.joint = assignment.joint;
 }
 
 /// Tells later statements where this one has left the `let`s that they read.

@@ -4,15 +4,11 @@
 #include <cstddef>
 #include <span>
 #include <type_traits>
-
-#include <boost/hana/basic_tuple.hpp>
-#include <boost/hana/fold_left.hpp>
+#include <utility>
 
 #include <weft/engine/shape/shape.hpp>
 
 namespace weft::detail {
-
-namespace hana = boost::hana;
 
 /// The extent that is `back` axes before the last; 1 where there is none.
 constexpr index_t extent_from_end(Extents extents, std::size_t back) {
@@ -73,46 +69,80 @@ void broadcast_extents(Extents a, Extents b, std::span<index_t> result, const ch
 /// Throws a `ShapeError` that names `operation` unless `from` broadcasts to `to`.
 void check_broadcast_to(Extents from, Extents to, const char* operation);
 
-/// The same for shapes. It costs nothing where their types settle it.
+/// Whether `from` broadcasts to `to` along the axis that is `Back` before the last.
+template <std::size_t Back, any_shape From, any_shape To>
+WEFT_HOST_INLINE bool fits_along(const From& from, const To& to) {
+  constexpr index_t known_from = extent_from_end(From::static_extents, Back);
+  constexpr index_t known_to = extent_from_end(To::static_extents, Back);
+  const index_t given = known_from != dyn ? known_from : extent_from_end(from.extents(), Back);
+  return given == (known_to != dyn ? known_to : extent_from_end(to.extents(), Back)) || given == 1;
+}
+
+template <any_shape From, any_shape To, std::size_t... Back>
+WEFT_HOST_INLINE bool fits(const From& from, const To& to, std::index_sequence<Back...> /*axes*/) {
+  return (fits_along<Back>(from, to) && ...);
+}
+
+/// Whether `from` broadcasts to `to`. It costs nothing where their types settle it.
+template <any_shape From, any_shape To>
+WEFT_HOST_INLINE bool fits(const From& from, const To& to) {
+  return fits(from, to, std::make_index_sequence<From::rank>{});
+}
+
+/// `check_broadcast_to` for shapes. The call gets copies, so that a tree need not be in memory.
 template <any_shape From, any_shape To>
 WEFT_HOST_INLINE void check_broadcast_to(const From& from, const To& to, const char* operation) {
-  if constexpr (!(is_static<From> && is_static<To> && broadcasts_to<From, To>)) {
-    if (from != to) check_broadcast_to(from.extents(), to.extents(), operation);
+  if (!fits(from, to)) [[unlikely]] {
+    check_broadcast_to(From(from).extents(), To(to).extents(), operation);
   }
 }
 
-/// Whether the types of two shapes show that they broadcast, to a size that cannot overflow.
-template <class A, class B>
-concept is_known_broadcast = small_size<A> != 0 && small_size<B> != 0 && broadcasts_with<A, B>;
-
-/// Broadcasts two shapes.
-struct BroadcastPair {
-  const char* operation;
-
-  template <any_shape A, any_shape B>
-  auto operator()(const A& a, const B& b) const {
-    if constexpr (A::rank == 0) {
-      return b;
-    } else if constexpr (B::rank == 0) {
-      return a;
-    } else if constexpr (is_known_broadcast<A, B>) {
-      return shape_from_t<BroadcastRule<A, B>>{};
-    } else {
-      using Result = shape_from_t<BroadcastRule<A, B>>;
-      if constexpr (A::rank == B::rank) {
-        if (a == b) return Result(Trusted{}, a.extents());
-      }
-      AxisArray<Result> extents;
-      broadcast_extents(a.extents(), b.extents(), extents, operation);
-      return Result(Trusted{}, extents);
+/// Whether the types suggest that the broadcast of `A` with `Other` is `A`.
+template <any_shape A, any_shape Other>
+inline constexpr bool keeps_shape = [] {
+  for (std::size_t back = 0; back != Other::rank; ++back) {
+    if (extent_from_end(A::static_extents, back) == 1 &&
+        extent_from_end(Other::static_extents, back) != 1) {
+      return false;
     }
   }
-};
+  return A::rank >= Other::rank;
+}();
+
+/// The broadcast of two shapes that stretch each other, or that clash.
+template <any_shape Result, any_shape A, any_shape B>
+__attribute__((noinline)) Result stretched_together(A a, B b, const char* operation) {
+  AxisArray<Result> extents;
+  broadcast_extents(a.extents(), b.extents(), extents, operation);
+  return Result(Trusted{}, extents);
+}
+
+template <any_shape S>
+WEFT_HOST_INLINE S broadcast_shapes(const char* /*operation*/, const S& shape) {
+  return shape;
+}
 
 /// The broadcast of all the shapes.
-template <any_shape... S>
-auto broadcast_shapes(const char* operation, const S&... shapes) {
-  return hana::fold_left(hana::make_basic_tuple(shapes...), BroadcastPair{operation});
+template <any_shape A, any_shape B, any_shape... Rest>
+WEFT_HOST_INLINE auto broadcast_shapes(const char* operation, const A& a, const B& b,
+                                       const Rest&... rest) {
+  using Result = shape_from_t<BroadcastRule<A, B>>;
+  if constexpr (sizeof...(Rest) != 0) {
+    return broadcast_shapes(operation, broadcast_shapes(operation, a, b), rest...);
+  } else if constexpr (small_size<A> != 0 && small_size<B> != 0 && broadcasts_with<A, B>) {
+    return Result{};
+  } else {
+    if constexpr (keeps_shape<A, B>) {
+      if (fits(b, a)) [[likely]] {
+        return Result(Trusted{}, a.extents());
+      }
+    } else if constexpr (keeps_shape<B, A>) {
+      if (fits(a, b)) [[likely]] {
+        return Result(Trusted{}, b.extents());
+      }
+    }
+    return stretched_together<Result>(a, b, operation);
+  }
 }
 
 template <any_shape... S>

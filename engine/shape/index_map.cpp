@@ -17,7 +17,6 @@ class Reindexer {
   /// The next axis of the result takes `count` indices of the source's `axis`.
   void take(std::size_t axis, index_t start, index_t step, index_t count) {
     map_of(axis) = {count > 0 ? start : 0, count > 1 ? step : 0, count > 1 ? slot_ : 0};
-    result_.taken[slot_] = static_cast<std::uint8_t>(axis + 1);
     add(count);
   }
 
@@ -36,21 +35,6 @@ class Reindexer {
   std::size_t slot_;
   Reindexing result_;
 };
-
-/// Python's rule: a negative bound counts from the end, and both are then clipped to the axis.
-void take_range(Reindexer& reindexer, std::size_t axis, index_t extent, const Subscript& range) {
-  const bool forward = range.step > 0;
-  const index_t low = forward ? 0 : -1;
-  const index_t high = forward ? extent : extent - 1;
-  const auto resolve = [&](bool given, index_t bound, index_t open) {
-    return given ? std::clamp(bound < 0 ? bound + extent : bound, low, high) : open;
-  };
-  const index_t start = resolve(range.has_start, range.start, forward ? low : high);
-  const index_t stop = resolve(range.has_stop, range.stop, forward ? high : low);
-  const bool is_empty = forward ? stop <= start : stop >= start;
-  const index_t count = is_empty ? 0 : (stop - start + (forward ? -1 : 1)) / range.step + 1;
-  reindexer.take(axis, start, range.step, count);
-}
 
 bool takes_an_axis(const Subscript& subscript) {
   return subscript.kind != Subscript::Kind::new_axis && subscript.kind != Subscript::Kind::ellipsis;
@@ -89,16 +73,6 @@ Layout layout_under(const IndexMap& map, Extents extents, Extents strides) {
   return layout;
 }
 
-Layout view_layout(const Reindexing& how, Extents extents, Extents strides) {
-  Layout layout = layout_under(how.map, extents, strides);
-  for (std::size_t slot = 0; slot != how.taken.size(); ++slot) {
-    if (how.taken[slot] != 0 && layout.strides[slot] == 0) {
-      layout.strides[slot] = strides[how.taken[slot] - 1U];
-    }
-  }
-  return layout;
-}
-
 Reindexing slicing(Extents extents, std::span<const Subscript> subscripts, std::size_t rank) {
   Reindexer reindexer(extents, rank);
   const auto named = static_cast<std::size_t>(std::ranges::count_if(subscripts, takes_an_axis));
@@ -109,9 +83,11 @@ Reindexing slicing(Extents extents, std::span<const Subscript> subscripts, std::
         reindexer.fix(axis, checked_index(subscript.start, axis, extents));
         break;
       case Subscript::Kind::all:
-      case Subscript::Kind::range:
-        take_range(reindexer, axis, extents[axis], subscript);
+      case Subscript::Kind::range: {
+        const Taken taken = taken_by(subscript, extents[axis]);
+        reindexer.take(axis, taken.start, subscript.step, taken.count);
         break;
+      }
       case Subscript::Kind::new_axis:
         reindexer.add(1);
         break;
@@ -122,14 +98,6 @@ Reindexing slicing(Extents extents, std::span<const Subscript> subscripts, std::
     if (takes_an_axis(subscript)) ++axis;
   }
   while (axis != extents.size()) reindexer.take_whole(axis++);
-  return reindexer.result();
-}
-
-Reindexing permuting(Extents extents, Extents order) {
-  Reindexer reindexer(extents, order.size());
-  for (const index_t axis : order) {
-    axis == new_axis ? reindexer.add(1) : reindexer.take_whole(static_cast<std::size_t>(axis));
-  }
   return reindexer.result();
 }
 

@@ -67,13 +67,7 @@ Layout layout_under(const IndexMap& map, Extents extents, Extents strides);
 struct Reindexing {
   PerAxis extents{};
   IndexMap map{};
-  /// For each slot of the result, 1 more than the source's axis that it takes, or else 0.
-  std::array<std::uint8_t, max_rank> taken{};
 };
-
-/// The layout of a view that `how` makes of an array. As in NumPy, an axis with fewer than two
-/// elements keeps the stride that it had, since other libraries check it all the same.
-Layout view_layout(const Reindexing& how, Extents extents, Extents strides);
 
 /// One argument of a slicing call.
 struct Subscript {
@@ -87,15 +81,33 @@ struct Subscript {
   index_t step = 1;
 };
 
+/// The indices that a range takes from an axis.
+struct Taken {
+  index_t start;
+  index_t count;
+};
+
+/// Python's rule: a negative bound counts from the end, and both are then clipped to the axis.
+WEFT_HOST_INLINE Taken taken_by(const Subscript& range, index_t extent) {
+  const bool forward = range.step > 0;
+  const index_t low = forward ? 0 : -1;
+  const index_t high = forward ? extent : extent - 1;
+  const auto clipped = [&](index_t bound) WEFT_INLINED {
+    bound = bound < 0 ? bound + extent : bound;
+    return bound < low ? low : (bound > high ? high : bound);
+  };
+  const index_t start = range.has_start ? clipped(range.start) : (forward ? low : high);
+  const index_t stop = range.has_stop ? clipped(range.stop) : (forward ? high : low);
+  const bool is_empty = forward ? stop <= start : stop >= start;
+  return {start, is_empty ? 0 : (stop - start + (forward ? -1 : 1)) / range.step + 1};
+}
+
 /// NumPy's basic slicing, for a result of rank `rank`. Throws `IndexError` for an index out of
 /// range.
 Reindexing slicing(Extents extents, std::span<const Subscript> subscripts, std::size_t rank);
 
-/// In a list of axes for `permuting`, this stands for a new axis of extent 1.
+/// In a list of the axes of a source, this stands for a new axis of extent 1.
 inline constexpr index_t new_axis = -1;
-
-/// Axis `i` of the result is axis `order[i]` of the source. One that is left out is at index 0.
-Reindexing permuting(Extents extents, Extents order);
 
 /// Stretches `extents` to `target`, or throws `ShapeError`.
 Reindexing stretching(Extents extents, Extents target);

@@ -1,7 +1,9 @@
 // How a node holds its children.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 #include <boost/hana/basic_tuple.hpp>
@@ -25,8 +27,8 @@ namespace hana = boost::hana;
 
 template <std::size_t I, class Node>
 struct InlinedChild {
-  // NOLINTNEXTLINE(modernize-pass-by-value)
   WEFT_HOST_INLINE explicit InlinedChild(const Node& original) : node(original) {}
+  WEFT_HOST_INLINE explicit InlinedChild(Node&& original) : node(static_cast<Node&&>(original)) {}
   WEFT_INLINED_LIFETIME(InlinedChild);
 
   Node node;
@@ -39,10 +41,23 @@ struct InlinedChildren;
 template <std::size_t... I, class... Nodes>
 // NOLINTNEXTLINE(misc-multiple-inheritance): each base is one element.
 struct InlinedChildren<std::index_sequence<I...>, Nodes...> : InlinedChild<I, Nodes>... {
-  WEFT_HOST_INLINE explicit InlinedChildren(const Nodes&... nodes)
-      : InlinedChild<I, Nodes>(nodes)... {}
+  template <class... Given>
+    requires(std::same_as<std::remove_cvref_t<Given>, Nodes> && ...)
+  WEFT_HOST_INLINE explicit InlinedChildren(Given&&... nodes)
+      : InlinedChild<I, Nodes>(static_cast<Given&&>(nodes))... {}
   WEFT_INLINED_LIFETIME(InlinedChildren);
 };
+
+/// The most bytes of children whose copies are forced inline. Each operator copies or moves its
+/// operands, so the time to compile that grows faster than the tree.
+inline constexpr std::size_t most_inlined_bytes = 400;
+
+/// How a node holds children of these types.
+template <class... Nodes>
+using children_of_t =
+    std::conditional_t<(0 + ... + sizeof(Nodes)) <= most_inlined_bytes,
+                       InlinedChildren<std::index_sequence_for<Nodes...>, Nodes...>,
+                       hana::basic_tuple<Nodes...>>;
 
 /// The children of a leaf.
 inline constexpr hana::basic_tuple<> no_children{};

@@ -55,11 +55,6 @@ concept rewritable = tree_node<N> && has_with_children<N, children_t<N>>;
 template <class N>
 inline constexpr bool is_stored = false;
 
-/// The number of nodes in a plain tree, and 0 for any other. A plain tree has only cheap
-/// operations, on scalars and on host arrays of small static shapes.
-template <class N>
-inline constexpr int plain_size = 0;
-
 /// What the values of a node are made from. A summary, such as `sqrt(sum(x) / n)`, is made from
 /// reductions and scalars alone.
 enum class Origin : std::uint8_t { scalars, summary, arrays };

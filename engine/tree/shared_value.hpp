@@ -11,8 +11,11 @@ namespace weft::detail {
 template <class T>
 class SharedValue {
  public:
+  /// No value.
+  SharedValue() = default;
   explicit SharedValue(T value) : owner_(new Held(std::move(value))) {}
 
+  [[nodiscard]] bool has_value() const { return owner_.get() != nullptr; }
   [[nodiscard]] const T& get() const { return static_cast<const Held*>(owner_.get())->value; }
 
  private:

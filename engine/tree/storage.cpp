@@ -75,14 +75,6 @@ bool may_overlap_itself(Extents extents, Extents strides) {
 
 Owned::~Owned() = default;
 
-Owner::Owner(const Owner& other) noexcept : owned_(other.owned_) {
-  if (owned_ != nullptr) __atomic_fetch_add(&owned_->owners_, 1, __ATOMIC_RELAXED);
-}
-
-Owner::~Owner() {
-  if (owned_ != nullptr) release(owned_);
-}
-
 void Owner::release(Owned* owned) noexcept {
   if (__atomic_sub_fetch(&owned->owners_, 1, __ATOMIC_ACQ_REL) == 0) delete owned;
 }

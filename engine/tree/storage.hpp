@@ -19,63 +19,33 @@ class Owned {
 
  private:
   friend class Owner;
-  friend class InlinedOwner;
   long owners_ = 1;
 };
 
-/// A shared reference to an `Owned`, or to nothing. Counting is out of line, since every node of
-/// every tree is copied; and `std::shared_ptr` would put a slow header into every user's file.
+/// A shared reference to an `Owned`, or to nothing. Every leaf of a tree has one, so all but the
+/// release is inlined; and `std::shared_ptr` would put a slow header into every user's file.
 class Owner {
  public:
   Owner() = default;
   /// Takes over one reference to an object that was made by `new`.
   explicit Owner(Owned* owned) noexcept : owned_(owned) {}
-  Owner(const Owner& other) noexcept;
-  Owner(Owner&& other) noexcept : owned_(std::exchange(other.owned_, nullptr)) {}
+  WEFT_HOST_INLINE Owner(const Owner& other) noexcept : owned_(other.owned_) {
+    if (owned_ != nullptr) __atomic_fetch_add(&owned_->owners_, 1, __ATOMIC_RELAXED);
+  }
+  WEFT_HOST_INLINE Owner(Owner&& other) noexcept : owned_(other.owned_) { other.owned_ = nullptr; }
   // NOLINTNEXTLINE(performance-unnecessary-value-param): the copy takes the old reference away.
   Owner& operator=(Owner other) noexcept {
     std::swap(owned_, other.owned_);
     return *this;
   }
-  ~Owner();
+  WEFT_HOST_INLINE ~Owner() {
+    if (owned_ != nullptr) release(owned_);
+  }
 
   [[nodiscard]] const Owned* get() const { return owned_; }
 
  private:
-  friend class InlinedOwner;
   static void release(Owned* owned) noexcept;
-
-  Owned* owned_ = nullptr;
-};
-
-/// An `Owner` whose counting is inlined, for small trees that the compiler should optimise away. It
-/// can do that only if no call is given the address of any part of the tree.
-class InlinedOwner {
- public:
-  InlinedOwner() = default;
-  explicit InlinedOwner(Owner&& owner) noexcept : owned_(std::exchange(owner.owned_, nullptr)) {}
-  WEFT_HOST_INLINE InlinedOwner(const InlinedOwner& other) noexcept : owned_(other.retained()) {}
-  InlinedOwner(InlinedOwner&& other) noexcept : owned_(std::exchange(other.owned_, nullptr)) {}
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): the copy takes the old reference away.
-  InlinedOwner& operator=(InlinedOwner other) noexcept {
-    std::swap(owned_, other.owned_);
-    return *this;
-  }
-  WEFT_HOST_INLINE ~InlinedOwner() {
-    if (owned_ != nullptr) [[unlikely]] {
-      Owner::release(owned_);
-    }
-  }
-
-  operator Owner() const { return Owner(retained()); }
-
- private:
-  [[nodiscard]] WEFT_HOST_INLINE Owned* retained() const {
-    if (owned_ != nullptr) [[unlikely]] {
-      __atomic_fetch_add(&owned_->owners_, 1, __ATOMIC_RELAXED);
-    }
-    return owned_;
-  }
 
   Owned* owned_ = nullptr;
 };

@@ -82,13 +82,14 @@ constexpr Scalar<To> operand_as(S value, const char* operation) {
 }
 
 template <element To, element Common = To, expression E>
-WEFT_HOST_INLINE constexpr decltype(auto) operand_as(const E& e, const char* /*operation*/) {
-  if constexpr (std::same_as<canonical_t<typename E::value_type>, To>) {
-    return node_of(e);
-  } else if constexpr (half<typename E::value_type> && std::same_as<To, float>) {
-    return Map<To, Relabel, node_t<E>>({}, node_of(e));
+WEFT_HOST_INLINE constexpr decltype(auto) operand_as(E&& e, const char* /*operation*/) {
+  using Node = node_t<std::remove_cvref_t<E>>;
+  if constexpr (std::same_as<canonical_t<typename Node::value_type>, To>) {
+    return forwarded_node(static_cast<E&&>(e));
+  } else if constexpr (half<typename Node::value_type> && std::same_as<To, float>) {
+    return Map<To, Relabel, Node>({}, forwarded_node(static_cast<E&&>(e)));
   } else {
-    return Map<To, Cast<To>, node_t<E>>({}, node_of(e));
+    return Map<To, Cast<To>, Node>({}, forwarded_node(static_cast<E&&>(e)));
   }
 }
 
@@ -98,10 +99,11 @@ constexpr auto operand_as(const UserPack<V, T>& pack, const char* /*operation*/)
 }
 
 /// The node for `operation` on operands that already have the types it takes.
-template <element T, class Operation, tree_node... Nodes>
-WEFT_HOST_INLINE constexpr auto combine_operands(const Operation& operation,
-                                                 const Nodes&... nodes) {
-  return Access::make<Expr<Map<T, Operation, Nodes...>>>(operation, nodes...);
+template <element T, class Operation, class... Nodes>
+  requires(tree_node<std::remove_cvref_t<Nodes>> && ...)
+WEFT_HOST_INLINE constexpr auto combine_operands(const Operation& operation, Nodes&&... nodes) {
+  return Access::make<Expr<Map<T, Operation, std::remove_cvref_t<Nodes>...>>>(
+      operation, static_cast<Nodes&&>(nodes)...);
 }
 
 template <class V>
@@ -126,7 +128,7 @@ constexpr auto as_lanes(Scalar<T> x) {
 /// The same for packs, which is the result itself.
 template <element T, class Operation, class... Parts>
   requires(any_lanes<Parts> || ...)
-constexpr auto combine_operands(const Operation& operation, const Parts&... parts) {
+constexpr auto combine_operands(const Operation& operation, Parts... parts) {
   return user_pack_of<T>(operation(as_lanes<(lane_count<Parts> | ...)>(parts)...));
 }
 
@@ -141,7 +143,7 @@ WEFT_HOST_INLINE constexpr auto cast_operand(const E& x) {
 /// `result`, which was computed from elements of `T`. If that is a 16-bit type, `float` values
 /// take it again, without being rounded.
 template <element T, expression E>
-auto typed_like(E&& result) {
+WEFT_HOST_INLINE auto typed_like(E&& result) {
   if constexpr (half<T> && std::same_as<typename std::remove_cvref_t<E>::value_type, float>) {
     return combine_operands<T>(Relabel{}, node_of(result));
   } else {
@@ -192,9 +194,9 @@ WEFT_HOST_INLINE constexpr auto apply_with_equivalent(const A& a, B b) {
   return combine_operands<T>(Operation{}, operand_as<T>(a, Operation::name), right);
 }
 
-/// `Operation` on operands that are promoted to one type and broadcast together.
-template <class Operation, class... E>
-WEFT_HOST_INLINE constexpr auto apply_operation(const E&... x) {
+/// `apply_operation`, where `E` are the types of the operands and `Given` the references to them.
+template <class Operation, class... E, class... Given>
+WEFT_HOST_INLINE constexpr auto apply_to(Given&&... x) {
   constexpr Domain domain = Operation::domain;
   using Common = std::conditional_t<domain == Domain::truths, bool, promoted_t<E...>>;
   if constexpr (!shapes_broadcast<shape_t<E>...>) {
@@ -214,10 +216,17 @@ WEFT_HOST_INLINE constexpr auto apply_operation(const E&... x) {
       return cast_operand<bool>(
           combine_operands<Result>(Operation{}, operand_as<Lane>(x, Operation::name)...));
     } else {
-      return combine_operands<Result>(Operation{},
-                                      operand_as<Lane, computed_t<Common>>(x, Operation::name)...);
+      return combine_operands<Result>(
+          Operation{},
+          operand_as<Lane, computed_t<Common>>(static_cast<Given&&>(x), Operation::name)...);
     }
   }
+}
+
+/// `Operation` on operands that are promoted to one type and broadcast together.
+template <class Operation, class... E>
+WEFT_HOST_INLINE constexpr auto apply_operation(E&&... x) {
+  return apply_to<Operation, std::remove_cvref_t<E>...>(static_cast<E&&>(x)...);
 }
 
 /// -1 or 1 for an integer scalar below or above the range of `T`; 0 for any other operand.

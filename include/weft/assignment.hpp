@@ -2,7 +2,6 @@
 // right side were evaluated first, whatever overlaps.
 #pragma once
 
-#include <array>
 #include <type_traits>
 #include <utility>
 
@@ -69,10 +68,6 @@ inline constexpr bool is_store<Store<Target, Source>> = true;
 
 template <class S>
 concept any_store = is_store<S>;
-
-/// The `Statement` that a `Store` makes.
-template <any_store S>
-using statement_t = Statement<typename decltype(S::target)::value_type, decltype(S::source)>;
 
 /// Where the destinations of some stores are.
 template <any_store... Stores>
@@ -145,17 +140,21 @@ template <detail::destination D, detail::value E>
   }
 }
 
+/// The same, taking over an expression that is a temporary.
+template <detail::writable D, class Advice, class Node>
+  requires detail::broadcasts_to<detail::shape_of_t<Node>,
+                                 typename std::remove_cvref_t<D>::shape_type>
+[[nodiscard]] inline auto store(D&& dst, detail::Lazy<Advice, Node>&& e) {
+  const auto& target = detail::node_of(dst);
+  detail::check_broadcast_to(e.shape(), target.shape, "assignment");
+  return detail::Store<std::remove_cvref_t<decltype(target)>, Node>{
+      target, detail::forwarded_node(std::move(e))};
+}
+
 /// The same result as assigning in this order, in one pass over memory where they can share a loop.
 template <detail::any_executor X = Cpu, detail::any_store... Stores>
 void fuse(const X& executor, const Stores&... stores) {
-  if constexpr (detail::can_fuse<X, Stores...>()) {
-    std::array<detail::Assignment, sizeof...(Stores)> statements{
-        detail::assignment_of(stores.target, stores.source)...};
-    if constexpr (std::same_as<X, Cpu> && sizeof...(Stores) > 1) {
-      statements[0].joint = detail::joint_kernel_of<detail::statement_t<Stores>...>;
-    }
-    detail::Backend<X>::template run<detail::statement_t<Stores>...>(statements, executor);
-  }
+  if constexpr (detail::can_fuse<X, Stores...>()) detail::run_stores(executor, false, stores...);
 }
 
 /// The same, on the default executor.

@@ -1,7 +1,7 @@
 // Evaluating an expression into a new tensor, sharing a part of it, and seeing how it would run.
 #pragma once
 
-#include <array>
+#include <type_traits>
 #include <utility>
 
 #include <weft/tensor.hpp>
@@ -36,9 +36,8 @@ template <expression E, detail::any_executor X = detail::executor_for_t<detail::
   static_cast<void>(detail::can_run<X, detail::residence_of<E>>());
   const detail::Stored<T, typename E::shape_type> unallocated{
       {}, nullptr, e.shape(), detail::dense_strides(e.shape())};
-  const detail::Assignment statement = detail::assignment_of(unallocated, detail::node_of(e), true);
-  return detail::Backend<X>::template explain<detail::Statement<T, detail::node_t<E>>>(
-      {&statement, 1}, executor);
+  using Store = detail::StoreOf<std::remove_const_t<decltype(unallocated)>, detail::node_t<E>>;
+  return detail::plan_of_stores(executor, true, Store{unallocated, detail::node_of(e)});
 }
 
 }  // namespace WEFT_PACK_NAMESPACE
@@ -49,10 +48,8 @@ namespace detail::inline WEFT_PACK_NAMESPACE {
 template <any_executor X, any_store... Stores>
 Plan explain_stores(const X& executor, const hana::basic_tuple<const Stores*...>& stores) {
   static_cast<void>(can_fuse<X, Stores...>());
-  return hana::unpack(stores, [&](const Stores*... each) {
-    const std::array statements{assignment_of(each->target, each->source)...};
-    return Backend<X>::template explain<statement_t<Stores>...>(statements, executor);
-  });
+  return hana::unpack(
+      stores, [&](const Stores*... each) { return plan_of_stores(executor, false, *each...); });
 }
 
 /// The same with more arguments, each of which is another store or the executor to use instead.

@@ -11,7 +11,7 @@
 #include <weft/engine/nodes/scalar.hpp>
 #include <weft/engine/nodes/shared.hpp>
 #include <weft/engine/tree/promotion.hpp>
-#include <weft/subscripts.hpp>
+#include <weft/detail/slicing.hpp>
 
 namespace weft {
 
@@ -38,8 +38,13 @@ inline constexpr bool never = false;
 /// The engine's way in to the public classes.
 struct Access {
   template <class E>
-  static const auto& node(const E& expression) {
+  static WEFT_HOST_INLINE const auto& node(const E& expression) {
     return expression.node();
+  }
+
+  template <class E>
+  static WEFT_HOST_INLINE auto&& movable_node(E& expression) {
+    return std::move(expression.node_);
   }
 
   template <class E, class... Arguments>
@@ -68,7 +73,7 @@ concept value = expression<E> || scalar<E>;
 
 /// The tree of an expression.
 template <expression E>
-const auto& node_of(const E& e) {
+WEFT_HOST_INLINE const auto& node_of(const E& e) {
   return Access::node(e);
 }
 
@@ -98,6 +103,18 @@ struct CallItemToGetItsValue;
 template <class Advice, tree_node Node>
 class Lazy;
 
+/// The tree of an expression, to be moved from if that is a temporary. A move counts no references.
+template <expression E>
+WEFT_HOST_INLINE const auto& forwarded_node(const E& e) {
+  return node_of(e);
+}
+
+template <class Advice, tree_node Node>
+// NOLINTNEXTLINE(cppcoreguidelines-rvalue-reference-param-not-moved)
+WEFT_HOST_INLINE Node&& forwarded_node(Lazy<Advice, Node>&& e) {
+  return Access::movable_node(e);
+}
+
 /// The public object for a tree that has not been evaluated.
 template <tree_node Node>
 using Expr =
@@ -105,19 +122,19 @@ using Expr =
 
 /// `node` as a public object. Stored elements give a view, which is read-only unless `Writable`.
 template <bool Writable = false, tree_node Node>
-Expr<Node> wrap_node(Node node) {
+WEFT_HOST_INLINE Expr<Node> wrap_node(Node node) {
   return Access::make<Expr<Node>>(std::move(node));
 }
 
 template <bool Writable = false, element T, index_t... Extents, Residence Place>
-auto wrap_node(Stored<T, Shape<Extents...>, Place> node) {
+WEFT_HOST_INLINE auto wrap_node(Stored<T, Shape<Extents...>, Place> node) {
   using Element = std::conditional_t<Writable, T, const T>;
   return Access::make<view_t<Place, Element, Extents...>>(std::move(node));
 }
 
 /// `e` in a form that is cheap to use several times in one tree.
 template <expression E>
-auto reusable(const E& e) {
+WEFT_HOST_INLINE auto reusable(const E& e) {
   if constexpr (is_stored<node_t<E>> || is_shared<node_t<E>>) {
     return wrap_node(node_of(e));
   } else {
@@ -127,17 +144,14 @@ auto reusable(const E& e) {
 
 /// `node(subscripts...)`, as NumPy slices.
 template <bool Writable, tree_node Node, class... Subscripts>
-auto slice_node(const Node& node, const Subscripts&... subscripts) {
+WEFT_HOST_INLINE auto slice_node(const Node& node, const Subscripts&... subscripts) {
   if constexpr ((expression<Subscripts> || ...)) {
     static_assert(never<Node>,
                   "weft: an expression is no subscript; use take() for indices, where() or "
                   "masked() for a mask, item() for one index");
     return wrap_node<Writable>(node);
   } else if constexpr (is_valid_slicing<shape_of_t<Node>, Subscripts...>()) {
-    using Result = shape_from_t<SlicingRule<shape_of_t<Node>, Subscripts...>>;
-    const std::array<Subscript, sizeof...(Subscripts)> list{to_subscript(subscripts)...};
-    return wrap_node<Writable>(
-        reindex_node<Result>(node, slicing(node.shape.extents(), list, Result::rank)));
+    return wrap_node<Writable>(sliced(node, subscripts...));
   } else {
     return wrap_node<Writable>(node);
   }

@@ -1,6 +1,8 @@
 // The operators. Each binary one broadcasts, and takes a C++ scalar on either side.
 #pragma once
 
+#include <utility>
+
 #include <weft/apply.hpp>
 #include <weft/kernels/ops/arithmetic.hpp>
 #include <weft/kernels/ops/bitwise.hpp>
@@ -11,7 +13,7 @@ namespace detail {
 
 /// `a * b` for weft's own functions. It is always rounded, whatever is added to it.
 template <class A, operands<A> B>
-auto own_product(const A& a, const B& b) {
+WEFT_HOST_INLINE auto own_product(const A& a, const B& b) {
   return apply_operation<OwnProduct>(a, b);
 }
 
@@ -40,6 +42,27 @@ template <class A, detail::operands<A> B>
 constexpr auto operator/(const A& a, const B& b) {
   return detail::apply_operation<detail::Divide>(a, b);
 }
+
+// The same four take over a lazy operand that is a temporary. They are apart from those above, since
+// a forwarding reference would not bind a bit-field.
+#define WEFT_ON_TEMPORARIES(symbol, Operation)                                          \
+  template <class Advice, class Node, detail::value B>                                  \
+  constexpr auto operator symbol(detail::Lazy<Advice, Node>&& a, const B& b) {                    \
+    return detail::apply_operation<detail::Operation>(std::move(a), b);                 \
+  }                                                                                     \
+  template <detail::value A, class Advice, class Node>                                  \
+  constexpr auto operator symbol(const A& a, detail::Lazy<Advice, Node>&& b) {                    \
+    return detail::apply_operation<detail::Operation>(a, std::move(b));                 \
+  }                                                                                     \
+  template <class Advice, class Node, class Other, class OtherNode>                     \
+  constexpr auto operator symbol(detail::Lazy<Advice, Node>&& a, detail::Lazy<Other, OtherNode>&& b) { \
+    return detail::apply_operation<detail::Operation>(std::move(a), std::move(b));      \
+  }
+WEFT_ON_TEMPORARIES(+, Add)
+WEFT_ON_TEMPORARIES(-, Subtract)
+WEFT_ON_TEMPORARIES(*, Multiply)
+WEFT_ON_TEMPORARIES(/, Divide)
+#undef WEFT_ON_TEMPORARIES
 
 /// The remainder, with the sign of `a`: `fmod` on floats. An integer modulo 0 is 0.
 template <class A, detail::operands<A> B>

@@ -63,7 +63,7 @@ template <expression E, class... Options>
 auto mean(const E& e, Options... /*options*/) {
   constexpr unsigned slots = detail::reduced_slots<E::rank, Options...>();
   return detail::reduction_of<E, slots, Options...>(
-      detail::as_type<detail::real_t<E>>(detail::precise_mean<slots>(e)));
+      detail::as_type<detail::real_t<E>>(detail::mean_of<slots>(e)));
 }
 
 /// The variance, which divides by the number of elements.

@@ -107,24 +107,53 @@ constexpr bool is_valid_slicing() {
   return known && few && one_ellipsis && fits;
 }
 
+/// For each axis of a slice, the axis of the source that it comes from, or `new_axis`.
+template <any_shape S, class... Subscripts>
+inline constexpr StaticExtents slicing_order = [] {
+  using Kind = Subscript::Kind;
+  StaticExtents order;
+  index_t axis = 0;
+  const auto keep = [&](index_t count) {
+    for (; count != 0; --count) order.push_back(axis++);
+  };
+  for (const Kind kind : std::array<Kind, sizeof...(Subscripts)>{subscript_kind<Subscripts>...}) {
+    if (kind == Kind::all || kind == Kind::range) keep(1);
+    if (kind == Kind::ellipsis) keep(S::rank - named_axes<Subscripts...>);
+    if (kind == Kind::new_axis) order.push_back(new_axis);
+    if (kind == Kind::index) ++axis;
+  }
+  keep(S::rank - axis);
+  return order;
+}();
+
+/// For each subscript, the first axis of the source that it has not passed yet.
+template <any_shape S, class... Subscripts>
+inline constexpr auto subscript_axes = [] {
+  using Kind = Subscript::Kind;
+  constexpr std::array<Kind, sizeof...(Subscripts)> kinds{subscript_kind<Subscripts>...};
+  std::array<std::size_t, sizeof...(Subscripts)> axes{};
+  for (std::size_t i = 1; i < kinds.size(); ++i) {
+    const std::size_t passed = kinds[i - 1] == Kind::new_axis ? 0 : 1;
+    axes[i] = axes[i - 1] +
+              (kinds[i - 1] == Kind::ellipsis ? S::rank - named_axes<Subscripts...> : passed);
+  }
+  return axes;
+}();
+
 /// The static extents of a slice.
 template <any_shape S, class... Subscripts>
 struct SlicingRule {
   static constexpr StaticExtents value = [] {
-    using Kind = Subscript::Kind;
-    StaticExtents result;
-    std::size_t axis = 0;
-    const auto keep = [&](std::size_t count) {
-      for (; count != 0; --count) result.push_back(S::static_extents[axis++]);
-    };
-    for (const Kind kind : std::array<Kind, sizeof...(Subscripts)>{subscript_kind<Subscripts>...}) {
-      if (kind == Kind::all) keep(1);
-      if (kind == Kind::ellipsis) keep(S::rank - named_axes<Subscripts...>);
-      if (kind == Kind::new_axis) result.push_back(1);
-      if (kind == Kind::range) result.push_back(dyn);
-      if (kind == Kind::range || kind == Kind::index) ++axis;
+    AxisArray<S> extents = S::static_extents;
+    [[maybe_unused]] std::size_t i = 0;
+    ((std::same_as<Subscripts, Range> ? void(extents[subscript_axes<S, Subscripts...>[i++]] = dyn)
+                                      : void(++i)),
+     ...);
+    StaticExtents result = slicing_order<S, Subscripts...>;
+    for (std::size_t axis = 0; axis != result.rank; ++axis) {
+      index_t& extent = result.extents[axis];
+      extent = extent == new_axis ? 1 : extents[static_cast<std::size_t>(extent)];
     }
-    keep(S::static_extents.size() - axis);
     return result;
   }();
 };

@@ -76,10 +76,7 @@ class FoldLoops {
   static WEFT_HOST_INLINE void add_totals(const FoldPlane& plane, index_t first, index_t count,
                                           Totals totals) {
     if (count >= N) {
-      store_total(plane, first,
-                  plane.is_whole ? totals : Reducer::accumulate(load_total(plane, first), totals));
-    } else if (count > 0 && plane.is_whole) {
-      store_lanes(plane, first, totals, count);
+      store_total(plane, first, Reducer::accumulate(load_total(plane, first), totals));
     } else if (count > 0) {
       add_lanes(plane, first, totals, count);
     }
@@ -318,10 +315,6 @@ class FoldLoops {
     using One = Total<Reducer, 1>;
     return {decltype(One::result)(spill(totals.result).lane[i]),
             decltype(One::extra)(spill(totals.extra).lane[i])};
-  }
-
-  static void store_lanes(const FoldPlane& plane, index_t at, const Totals& totals, index_t count) {
-    for (index_t i = 0; i != count; ++i) Single::store_total(plane, at + i, lane_of(totals, i));
   }
 
   /// Adds the first `count` lanes to the totals from `at` on, and touches no others.

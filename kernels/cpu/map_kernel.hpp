@@ -42,17 +42,14 @@ template <class Formula, int Batch, int... I, int... C>
 class MapWalker<Formula, Batch, std::integer_sequence<int, I...>,
                 std::integer_sequence<int, C...>> {
  public:
-  /// Starts at element `begin`. Takes its operands and constants from the front of `arguments`.
-  WEFT_HOST_INLINE MapWalker(const Cursor* cursors, KernelArguments& arguments, index_t begin)
+  /// Starts at element `begin`.
+  WEFT_HOST_INLINE MapWalker(const Cursor* cursors, const KernelArguments& arguments, index_t begin)
       : cursors_(cursors),
         operands_(arguments.operands),
         source_{{cursor(I).at(begin)...}, {arguments.constants[C]...}, Batch},
         advances_{cursor(I).advance * index_t{Batch}..., 0},
         out_(cursor(output).at(begin)),
-        streams_(cursor(output).streams) {
-    arguments.operands += output + 1;
-    arguments.constants += sizeof...(C);
-  }
+        streams_(cursor(output).streams) {}
 
   /// Computes and stores one batch, of which `count` lanes hold data, and moves past it.
   WEFT_HOST_INLINE void run_batch(int count) {
@@ -89,59 +86,41 @@ class MapWalker<Formula, Batch, std::integer_sequence<int, I...>,
   bool streams_;
 };
 
-/// The loop that takes one batch of each of `Formulas` in turn.
-template <int Batch, class... Formulas>
-struct MapLoop {
-  // Flattening reaches into a user's function, so that its packs stay in registers.
-  __attribute__((flatten)) static void run([[maybe_unused]] const Cursor* cursors,
-                                           [[maybe_unused]] const KernelArguments& arguments,
-                                           [[maybe_unused]] index_t begin,
-                                           [[maybe_unused]] index_t count) {
+/// The loop of `Formula` over some rows. Flattening reaches into a user's function, so that its
+/// packs stay in registers.
+template <class Formula>
+__attribute__((flatten)) void map_loop([[maybe_unused]] const Cursor* cursors,
+                                       [[maybe_unused]] const KernelArguments& arguments,
+                                       [[maybe_unused]] index_t begin,
+                                       [[maybe_unused]] index_t count) {
 #ifndef __CUDA_ARCH__
-    KernelArguments rest = arguments;
-    Walkers walkers{{MapWalker<Formulas, Batch>(cursors, rest, begin)}...};
-    walkers.run(rest, count);
-#endif
-  }
-
- private:
-  template <class Formula, std::size_t Place>
-  struct Placed : MapWalker<Formula, Batch> {};
-
-  template <class Places>
-  struct WalkersAt;
-
-  template <std::size_t... Place>
-  // NOLINTNEXTLINE(misc-multiple-inheritance): each base is one walker.
-  struct WalkersAt<std::index_sequence<Place...>> : Placed<Formulas, Place>... {
-    WEFT_HOST_INLINE void run(KernelArguments& arguments, index_t count) {
-      for (index_t rest = count;;) {
-        if (arguments.prefetch.bytes_per_batch != 0) arguments.prefetch.issue();
-        (Placed<Formulas, Place>::run_batch(rest < Batch ? static_cast<int>(rest) : Batch), ...);
-        rest -= Batch;
-        if (rest >= Batch) [[likely]] {
-          continue;
-        }
-        if (rest > 0) {
-          if (!arguments.overlaps) continue;
-          (Placed<Formulas, Place>::move(Batch - rest, 0), ...);
-          rest = Batch;
-        } else {
-          if (--arguments.rows == 0) return;
-          (Placed<Formulas, Place>::move(count, 1), ...);
-          rest = count;
-        }
-      }
+  constexpr int batch = batch_of<Formula>;
+  KernelArguments own = arguments;
+  MapWalker<Formula, batch> walker(cursors, own, begin);
+  for (index_t rest = count;;) {
+    if (own.prefetch.bytes_per_batch != 0) own.prefetch.issue();
+    walker.run_batch(rest < batch ? static_cast<int>(rest) : batch);
+    rest -= batch;
+    if (rest >= batch) [[likely]] {
+      continue;
     }
-  };
-
-  using Walkers = WalkersAt<std::index_sequence_for<Formulas...>>;
-};
+    if (rest > 0) {
+      if (!own.overlaps) continue;
+      walker.move(batch - rest, 0);
+      rest = batch;
+    } else {
+      if (--own.rows == 0) return;
+      walker.move(count, 1);
+      rest = count;
+    }
+  }
+#endif
+}
 
 /// The kernel that computes `Formula`.
 template <class Formula>
 inline constexpr Kernel map_kernel{
-    .run = &MapLoop<batch_of<Formula>, Formula>::run,
+    .run = &map_loop<Formula>,
     .batch = batch_of<Formula>,
     .lanes = Formula::facts.is_scalar ? 1 : register_bytes / Formula::facts.widest,
     .work = Formula::facts.work + 1,
@@ -153,24 +132,5 @@ inline constexpr Kernel map_kernel{
     .instructions = instruction_set,
     .takes_run = Formula::facts.takes_run,
     .is_masked = is_masked_formula<Formula>};
-
-template <class... Formulas>
-inline constexpr const Kernel* kernels_of[]{&map_kernel<Formulas>...};
-
-/// The kernel that computes cheap formulas of one batch together, so that the arithmetic of one
-/// overlaps the memory traffic of another; null for any others.
-template <class First, class... Rest>
-inline constexpr const JointKernel* joint_kernel_for = nullptr;
-
-template <class First, class... Rest>
-inline constexpr JointKernel joint_kernel{&MapLoop<batch_of<First>, First, Rest...>::run,
-                                          kernels_of<First, Rest...>, 1 + sizeof...(Rest)};
-
-template <class First, class... Rest>
-  requires(sizeof...(Rest) > 0 && ((batch_of<Rest> == batch_of<First>) && ...) &&
-           (First::facts.inputs + ... + Rest::facts.inputs) <= most_joint_inputs &&
-           ((First::facts.work < costly_work) && ... && (Rest::facts.work < costly_work)))
-inline constexpr const JointKernel* joint_kernel_for<First, Rest...> =
-    &joint_kernel<First, Rest...>;
 
 }  // namespace weft::detail::inline WEFT_PACK_NAMESPACE

@@ -101,27 +101,6 @@ bool are_contiguous(const Loop& loop, std::size_t outer, std::size_t inner) {
   });
 }
 
-bool pairs_rows(const Loop& loop, std::size_t sheets, std::size_t rows, std::size_t columns) {
-  const RowSumKernel* kernel = loop.fold.row_sum;
-  if (kernel == nullptr || kernel->run_pairs == nullptr) return false;
-  const PerAxis& totals = loop.operands[loop.fold.results].strides;
-  // Rows shorter than a batch have no other fast loop, so for them it pays to fill even a few
-  // lanes.
-  const index_t fewest_rows = kernel->batch / (loop.extents[columns] < kernel->batch ? 8 : 2);
-  if (totals[columns] != 0 || totals[rows] != 1 || totals[sheets] == 0 ||
-      loop.extents[rows] < fewest_rows) {
-    return false;
-  }
-  for (int input = 0; input != kernel->replaces->inputs; ++input) {
-    const LoopOperand& operand = loop.operands[loop.calls[0].operands[input]];
-    const bool fits = (kernel->transposed >> input & 1U) != 0
-                          ? operand.strides[sheets] == 0 && operand.strides[rows] != 0
-                          : operand.strides[rows] == 0 && operand.strides[columns] == 1;
-    if (!fits || operand.is_generated()) return false;
-  }
-  return true;
-}
-
 void swap_slots(Loop& loop, std::size_t a, std::size_t b) {
   if (a == b) return;
   std::swap(loop.extents[a], loop.extents[b]);

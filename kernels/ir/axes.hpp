@@ -23,11 +23,6 @@ std::size_t order_and_merge_axes(Loop& loop);
 /// two can be merged into one axis.
 bool are_contiguous(const Loop& loop, std::size_t outer, std::size_t inner);
 
-/// Whether the loop can use `RowSumKernel::run_pairs`. It must compute a table with one sum along
-/// `columns` for each index of `sheets` and each of `rows`, have the strides that this kernel
-/// needs, and have enough rows to fill its lanes.
-bool pairs_rows(const Loop& loop, std::size_t sheets, std::size_t rows, std::size_t columns);
-
 /// Exchanges two axes.
 void swap_slots(Loop& loop, std::size_t a, std::size_t b);
 

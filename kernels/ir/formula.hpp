@@ -18,6 +18,11 @@ namespace weft::detail {
 /// What a costly operation adds to `FormulaFacts::work`, where a cheap one adds 1.
 inline constexpr int costly_work = 20;
 
+/// Roughly, the instructions that an operation takes for one register.
+template <class Operation>
+inline constexpr int work_of =
+    Operation::is_scalar ? 100 : (Operation::cost == Cost::high ? costly_work : 1);
+
 /// What is known of a formula without running it.
 struct FormulaFacts {
   int inputs = 0;
@@ -64,10 +69,6 @@ WEFT_INLINE T from_word(Word word) {
   return value;
 }
 
-/// Whether the source holds a single element for this input, which is broadcast to all the lanes.
-template <class Source, int Input>
-concept spreads_input = Input < 32 && (Source::spread >> Input & 1U) != 0;
-
 /// A leaf of a formula that reads the next input: stored elements, or the result of another stage.
 template <element T>
 struct Input {
@@ -76,11 +77,7 @@ struct Input {
 
   template <int FirstInput, int FirstConstant, class Source>
   static WEFT_INLINE auto evaluate(const Source& source) {
-    if constexpr (spreads_input<Source, FirstInput>) {
-      return spread_lanes<T, Source::size>(source.inputs[FirstInput]);
-    } else {
-      return load_lanes<T, Source::size>(source.inputs[FirstInput]);
-    }
+    return load_lanes<T, Source::size>(source.inputs[FirstInput]);
   }
 
   static constexpr void spell(Token*& out) { *out++ = {Token::Kind::input, element_type_of<T>}; }
@@ -112,7 +109,7 @@ struct Apply {
   static constexpr FormulaFacts own{
       .constants = stateful<Operation> ? 1 : 0,
       .widest = sizeof(T),
-      .work = Operation::is_scalar ? 100 : (Operation::cost == Cost::high ? costly_work : 1),
+      .work = work_of<Operation>,
       .is_scalar = Operation::is_scalar,
       .counts_lanes = Operation::counts_lanes,
       .is_deep = Operation::is_deep};
@@ -170,12 +167,10 @@ struct Apply {
 
 inline namespace WEFT_PACK_NAMESPACE {
 
-/// Where a formula finds `N` lanes of each of its inputs, and its constants. `Spread` has a bit set
-/// for each input that is a single element, to be broadcast to all the lanes.
-template <class Formula, int N, unsigned Spread = 0>
+/// Where a formula finds `N` lanes of each of its inputs, and its constants.
+template <class Formula, int N>
 struct FormulaSource {
   static constexpr int size = N;
-  static constexpr unsigned spread = Spread;
   const std::byte* inputs[Formula::facts.inputs + 1];
   Word constants[Formula::facts.constants + 1];
   int count;  ///< The lanes that hold data.

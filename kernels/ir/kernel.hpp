@@ -81,17 +81,6 @@ struct Kernel {
   bool is_masked = false;  ///< Whether it leaves some elements of its output unwritten.
 };
 
-/// One vector loop that does the work of several. It takes their operands, and their constants, one
-/// after another.
-struct JointKernel {
-  KernelFunction* run;
-  const Kernel* const* replaces;
-  int count;
-};
-
-/// With more inputs than this, the pointers of a joint kernel would no longer fit in registers.
-inline constexpr int most_joint_inputs = 12;
-
 /// A block of a reduction: rows of consecutive values, and the consecutive totals (accumulators)
 /// that they are folded into. Each total is an element of `results` and, for some reducers, one of
 /// `extras`.
@@ -107,9 +96,6 @@ struct FoldPlane {
   index_t position_stride = 0;  ///< What that index grows by along the reduced axis.
   /// What `along` prefetches during the fold: one batch for every four registers that it reads.
   Prefetch* prefetch = nullptr;
-  /// Whether this plane has every term of its sums, so that `run_pairs` sets the totals instead of
-  /// adding to them.
-  bool is_whole = false;
 };
 
 /// The loops of one reducer. They touch nothing outside the plane and its totals.
@@ -127,21 +113,6 @@ struct FoldKernel {
   const void* empty_result;
   const void* empty_extra;
   const char* name;
-};
-
-/// A kernel together with the sum of each row of its results, which are then never stored.
-struct RowSumKernel {
-  const Kernel* replaces;
-  /// Adds the rows of `plane`, which are at least a batch long. Its values come from the cursors.
-  void (*run)(const Cursor* cursors, const KernelArguments& arguments, const FoldPlane& plane);
-  int batch;
-  /// The loop for a table of pairs, such as the distances between two sets of rows; null unless the
-  /// formula may be one. It sums `arguments.rows` planes, each of at most a batch of rows, whose
-  /// totals are `plane.pitch` apart. The inputs with a bit in `transposed` are the same for all
-  /// planes, and have one row in each lane. Every other input has one row for each plane.
-  void (*run_pairs)(const Cursor* cursors, const KernelArguments& arguments,
-                    const FoldPlane& plane) = nullptr;
-  unsigned transposed = 0;
 };
 
 }  // namespace weft::detail

@@ -77,8 +77,6 @@ struct Fold {
   int results = -1;  ///< Its stride is 0 along the axes that are reduced.
   int extras = -1;
   int positions = -1;
-  /// A kernel that does both the loop's only call and this fold, if there is one.
-  const RowSumKernel* row_sum = nullptr;
   index_t elements = 0;  ///< How many go into each result, however the loop is divided.
 
   // In a split reduction, the GPU folds each of `splits` ranges of the elements into totals of its
@@ -101,7 +99,6 @@ struct Loop {
   List<LoopOperand, 8> operands;
   List<KernelCall, 3> calls;
   Fold fold;
-  const JointKernel* joint = nullptr;  ///< It may run in place of the calls that it replaces.
 
   /// The index of `operand`, which is added unless the loop has those elements already.
   int operand_index(const LoopOperand& operand);

@@ -62,6 +62,7 @@ struct Fma : Op<Domain::numbers> {
 
 struct Sqrt : FloatingOp<Cost::low> {
   static constexpr const char* name = "sqrt";
+  static constexpr bool is_slow = true;
   template <float_lanes V>
   WEFT_INLINE V operator()(V x) const {
     return sqrt(x);

@@ -90,14 +90,6 @@ WEFT_INLINE auto load_lanes(const void* from) {
   return Cast<std::conditional_t<std::same_as<T, bool>, bool, Lane>>{}(Pack<Lane, N>::load(from));
 }
 
-/// The same for `N` copies of one element.
-template <element T, int N>
-WEFT_INLINE auto spread_lanes(const void* from) {
-  using Lane = memory_lane_t<T>;
-  const Pack<Lane, N> copies(Pack<Lane, 1>::load(from).part[0]);
-  return Cast<std::conditional_t<std::same_as<T, bool>, bool, Lane>>{}(copies);
-}
-
 /// `value` in each of `N` lanes.
 template <int N, element T>
 WEFT_INLINE auto splat_lanes(T value) {

@@ -30,6 +30,7 @@ WEFT_INLINE V ordinary_quotient(V a, V b) {
 
 struct Divide : Op<Domain::numbers> {
   static constexpr const char* name = "/";
+  static constexpr bool is_slow = true;
   template <float_lanes V>
   WEFT_INLINE V operator()(V a, V b) const {
     return a / b;

@@ -16,6 +16,12 @@ struct CheckIndex : CheckingOp {
   template <std::convertible_to<int> Count, mask_lanes Enabled, integer_lanes V,
             integer_lanes Extent>
   WEFT_INLINE Extent operator()(Count count, Enabled enabled, V index, Extent extent) const {
+    if constexpr (V::size > 1) {
+      // As unsigned numbers, negative indices are huge too.
+      if (all_lanes(bits_as<std::uint64_t>(index) < bits_as<std::uint64_t>(extent))) [[likely]] {
+        return bits_as<index_t>(index);
+      }
+    }
     const Extent from_start =
         bits_as<index_t>(select(index < V(0), index + bits_as<lane_t<V>>(extent), index));
     const auto bad = (from_start < Extent(0)) | (from_start >= extent);

@@ -16,6 +16,7 @@ namespace weft::detail {
 /// 1 / sqrt(x).
 struct Rsqrt : FloatingOp<Cost::low> {
   static constexpr const char* name = "rsqrt";
+  static constexpr bool is_slow = true;
   template <float_lanes V>
   WEFT_INLINE V operator()(V x) const {
     return V(1) / sqrt(x);

@@ -88,6 +88,14 @@ WEFT_INLINE Pack<std::int32_t, V::size> nearest_integers(V x) {
   }
 }
 
+/// One or two 64-byte registers of 32-bit lanes as bytes, for which AVX-512 has an instruction.
+template <integer To, integer_lanes V, int... Lane>
+WEFT_HOST_INLINE auto truncate_to_bytes(V x, std::integer_sequence<int, Lane...> /*lanes*/) {
+  using Bytes = typename Pack<To, 16>::Register;
+  return Pack<To, V::size>::of(
+      pick_lanes<Lane...>(Bytes::convert(x.part[0]), Bytes::convert(x.part[V::parts - 1])));
+}
+
 template <integer To, integer_lanes V>
 WEFT_INLINE Pack<To, V::size> resize_integers(V x) {
   using From = lane_t<V>;
@@ -98,6 +106,8 @@ WEFT_INLINE Pack<To, V::size> resize_integers(V x) {
     return widen_byte_parts<Out>(x, std::make_integer_sequence<int, Out::parts>{});
   } else if constexpr (sizeof(To) == 1 && narrows_to_bytes<V>) {
     return bits_as<To>(saturate_to_bytes<std::uint8_t>(bits_of(x & V(0xff))));
+  } else if constexpr (sizeof(To) == 1 && sizeof(From) == 4 && V::part_lanes == 16) {
+    return truncate_to_bytes<To>(x, std::make_integer_sequence<int, V::size>{});
   } else {
     constexpr std::size_t next = sizeof(To) > sizeof(From) ? sizeof(From) * 2 : sizeof(From) / 2;
     return resize_integers<To>(convert_directly<resized_t<From, next>>(x));

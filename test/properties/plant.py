@@ -111,20 +111,20 @@ FAULTS = [
     ),
     Fault(
         "the last short block runs as a whole one",
-        "engine/cpu/nest.cpp",
+        "engine/cpu/traversal.cpp",
         "loop.shorter && position[",
         "false && position[",
     ),
     Fault(
         "threads share their scratch",
-        "engine/cpu/nest.cpp",
+        "engine/cpu/traversal.cpp",
         "thread_ * movement.per_thread + ",
         "",
         may_hide=True,
     ),
     Fault(
         "a sum loses its last split",
-        "engine/cpu/nest.cpp",
+        "engine/cpu/traversal.cpp",
         "split < splits; ++split",
         "split < splits - 1; ++split",
     ),

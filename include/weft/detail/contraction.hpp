@@ -125,6 +125,10 @@ class Contraction {
   template <tree_node N>
   auto once_below(const N& node) {
     using Result = decltype(below(node));
+    if constexpr (N::is_copied) return below(node);
+    if constexpr (!N::is_copied && !Result::is_copied) {
+      if (!node.held.has_value()) return Result(node.shape);
+    }
     for (const Owner* link = &done_; link->get() != nullptr;) {
       const auto* done = static_cast<const Done*>(link->get());
       if (done->original == &children(node))

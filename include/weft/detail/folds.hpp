@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include <weft/axes.hpp>
 #include <weft/engine/diagnostics/bad_value.hpp>
@@ -25,13 +26,13 @@ using real_t = floating_t<lane_type_t<E>>;
 
 /// `e` as `T`, with no new node if it is that already.
 template <element T, expression E>
-auto as_type(const E& e) {
-  return wrap_node(operand_as<T>(e, ""));
+WEFT_HOST_INLINE auto as_type(E&& e) {
+  return wrap_node(operand_as<T>(std::forward<E>(e), ""));
 }
 
 /// `Reducer` over `Slots` of `e`, which stay as axes of extent 1.
 template <class Reducer, unsigned Slots, expression E>
-auto fold_slots(const E& e) {
+WEFT_HOST_INLINE auto fold_slots(const E& e) {
   if constexpr (half<typename E::value_type>) {
     return fold_slots<Reducer, Slots>(as_type<float>(e));
   } else {
@@ -41,7 +42,7 @@ auto fold_slots(const E& e) {
 
 /// `summary` without its `Slots`, unless the options have `keepdims`.
 template <unsigned Slots, class... Options, expression E>
-auto drop_slots(const E& summary) {
+WEFT_HOST_INLINE auto drop_slots(const E& summary) {
   if constexpr ((std::same_as<Options, KeepDims> || ...) || Slots == 0) {
     return summary;
   } else {
@@ -51,13 +52,13 @@ auto drop_slots(const E& summary) {
 
 /// The same for the result of a reduction of `Source`, whose type it has if that is a 16-bit float.
 template <expression Source, unsigned Slots, class... Options, expression E>
-auto reduction_of(const E& summary) {
+WEFT_HOST_INLINE auto reduction_of(const E& summary) {
   return typed_like<typename Source::value_type>(drop_slots<Slots, Options...>(summary));
 }
 
 /// `Reducer` over the axes that the options name, as `Result`.
 template <class Reducer, element Result, class... Options, expression E>
-auto reduce_with(const E& e) {
+WEFT_HOST_INLINE auto reduce_with(const E& e) {
   constexpr unsigned slots = reduced_slots<E::rank, Options...>();
   return reduction_of<E, slots, Options...>(as_type<Result>(fold_slots<Reducer, slots>(e)));
 }
@@ -102,10 +103,19 @@ auto total_of(const E& e) {
 }
 
 /// One of two expressions of the same shape and element type.
-template <expression First, expression Second>
+template <Choice Why = Choice::of_values, expression First, expression Second>
 auto either_of(bool takes_first, const First& first, const Second& second) {
   return wrap_node(
-      Either<node_t<First>, node_t<Second>>(takes_first, node_of(first), node_of(second)));
+      Either<node_t<First>, node_t<Second>, Why>(takes_first, node_of(first), node_of(second)));
+}
+
+/// `usual`; or else, if `is_rare`, the expression that `make_rare()` gives, which is only then built.
+template <expression Usual, std::invocable Make>
+WEFT_HOST_INLINE auto usually(Usual&& usual, bool is_rare, const Make& make_rare) {
+  using Rare = Shared<node_t<std::invoke_result_t<Make>>>;
+  Rare rare = is_rare ? Rare(node_of(make_rare())) : Rare(usual.shape());
+  return Access::make<Expr<Either<node_t<Usual>, Rare>>>(
+      !is_rare, forwarded_node(std::forward<Usual>(usual)), std::move(rare));
 }
 
 /// An expression of 64-bit integers, which have more digits than a double.
@@ -116,7 +126,7 @@ concept wide_integers = expression<E> && integer<lane_type_t<E>> && sizeof(lane_
 /// 64-bit integers are first measured from the largest of their row, so that they keep their
 /// digits.
 template <unsigned Slots, expression E>
-auto shift_invariant(const E& e) {
+WEFT_HOST_INLINE auto shift_invariant(const E& e) {
   const auto x = reusable(e);
   if constexpr (wide_integers<E>) {
     const auto gap = as_type<std::uint64_t>(largest_of<Slots>(x)) - as_type<std::uint64_t>(x);

@@ -2,9 +2,12 @@
 // before anything is squared.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <cstddef>
 #include <limits>
+#include <utility>
 
 #include <weft/detail/folds.hpp>
 #include <weft/kernels/ops/moments.hpp>
@@ -17,7 +20,7 @@ concept narrow_reals = expression<E> && std::same_as<real_t<E>, float>;
 
 /// The mean over `Slots`, in double.
 template <unsigned Slots, expression E>
-auto precise_mean(const E& e) {
+WEFT_HOST_INLINE auto precise_mean(const E& e) {
   using T = lane_type_t<E>;
   const double count = count_of<Slots>(e);
   // `IntegerMean` and `DoubleSum` divide by the count themselves, but they never run on no
@@ -29,6 +32,28 @@ auto precise_mean(const E& e) {
     return fold_slots<IntegerMean<T>, Slots>(e) * nan_if_empty;
   } else {
     return fold_slots<DoubleSum<true>, Slots>(as_type<double>(e)) * nan_if_empty;
+  }
+}
+
+/// Whether the type of a shape shows that `slots` have only a few elements.
+template <any_shape S>
+constexpr bool are_few(unsigned slots) {
+  index_t count = 1;
+  for (std::size_t axis = 0; axis != S::rank; ++axis) {
+    const index_t extent = has_axis(slots, axis, S::rank) ? S::static_extents[axis] : 1;
+    count = extent < 1 || extent > 16 ? 17 : std::min<index_t>(count * extent, 17);
+  }
+  return count <= 16;
+}
+
+/// The mean over `Slots`, as accurate as a sum. For a few floats, converting each to double and
+/// dividing there would be most of the work.
+template <unsigned Slots, expression E>
+auto mean_of(const E& e) {
+  if constexpr (narrow_reals<E> && are_few<typename E::shape_type>(Slots)) {
+    return own_product(total_of<Slots>(as_type<float>(e)), 1 / count_of<Slots>(e));
+  } else {
+    return precise_mean<Slots>(e);
   }
 }
 
@@ -73,12 +98,13 @@ auto spread_of(const E& e) {
   if constexpr (narrow_reals<E>) {
     const auto x = reusable(e);
     const auto mean = precise_mean<Slots>(x);
-    auto variance = apply_operation<CorrectedVariance>(
-        mean_square<Slots>(x - as_type<double>(as_type<float>(mean))), mean);
+    // A deviation or a square that leaves the range of `float` matters only under the root.
     if constexpr (IsRoot) {
-      return sqrt(variance);
+      return sqrt(apply_operation<CorrectedVariance>(
+          mean_square<Slots>(x - as_type<double>(as_type<float>(mean))), mean));
     } else {
-      return variance;
+      const auto squares = fold_slots<SumOfSquares, Slots>(as_type<float>(x) - as_type<float>(mean));
+      return apply_operation<CorrectedVariance>(squares / count_of<Slots>(e), mean);
     }
   } else {
     const auto rows = centred<Slots>(e);
@@ -99,27 +125,30 @@ auto standardised(const E& e, double eps) {
                                           std::sqrt(std::abs(eps))));
 }
 
-/// The same in `float`, for speed. Deviations are halved, so that none overflows. Those that
-/// underflow matter only beside a tiny `eps`, which alone pays for a pass to scale each row.
-template <unsigned Slots, narrow_reals E>
-auto standardised(const E& e, double eps) {
-  const bool is_tiny = eps < 0x1p-40;
-  const auto given = shift_invariant<Slots>(e);
-  const auto factor = apply_operation<RangeFactor<float>>(peak_of<Slots>(abs(given)));
-  const auto x = either_of(is_tiny, given * factor, given);
+/// The same for rows of floats that have been multiplied by `factor`. Deviations are halved, so
+/// that none overflows.
+template <unsigned Slots, expression E, value Factor>
+WEFT_HOST_INLINE auto standardised_floats(const E& x, const Factor& factor, double eps) {
   const auto centre = precise_mean<Slots>(x) * 0.5;
   const auto deviations = apply_operation<Deviation>(x, 0.5, as_type<float>(centre));
-  const auto variance = apply_operation<CorrectedVariance>(
-      fold_slots<SumOfSquares, Slots>(deviations) / count_of<Slots>(e), centre);
-  // Unless `eps` is tiny, `where` ignores this operand, but it must still have the factor's shape.
-  // A constant would cost a pass of its own, while these sums are computed anyway.
-  const auto sums = fold_slots<WideSum<float>, Slots>(given);
-  const auto applied =
-      where(wrap_node(Scalar<bool>{is_tiny}), either_of(is_tiny, as_type<double>(factor), sums), 1);
-  const auto scale = apply_operation<InverseSpread<float>>(variance, applied, eps / 4,
-                                                           std::sqrt(std::abs(eps / 4)));
-  return own_product(deviations - as_type<float>(apply_operation<RoundingError<float>>(centre)),
-                     as_type<float>(scale));
+  auto scale = apply_operation<InverseSpread<float>>(
+      apply_operation<CorrectedVariance>(
+          fold_slots<SumOfSquares, Slots>(deviations) / count_of<Slots>(x), centre),
+      factor, eps / 4, std::sqrt(std::abs(eps / 4)));
+  return apply_operation<OwnProduct>(
+      deviations - as_type<float>(apply_operation<RoundingError<float>>(centre)),
+      as_type<float>(std::move(scale)));
+}
+
+/// The same in `float`, for speed. Deviations that underflow matter only beside a tiny `eps`, which
+/// alone pays for a pass to scale each row.
+template <unsigned Slots, narrow_reals E>
+auto standardised(const E& e, double eps) {
+  const auto given = shift_invariant<Slots>(e);
+  return usually(standardised_floats<Slots>(given, 1.0, eps), eps < 0x1p-40, [&] {
+    const auto factor = reusable(apply_operation<RangeFactor<float>>(peak_of<Slots>(abs(given))));
+    return standardised_floats<Slots>(given * factor, factor, eps);
+  });
 }
 
 }  // namespace weft::detail

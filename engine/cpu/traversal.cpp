@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <memory>
 
-#include <weft/engine/cpu/nest.hpp>
+#include <weft/engine/cpu/traversal.hpp>
 #include <weft/engine/cpu/sweep.hpp>
 #include <weft/kernels/cpu/fold.hpp>
 #include <weft/kernels/cpu/threads.hpp>
@@ -12,18 +12,18 @@ namespace {
 
 using Buffers = std::span<std::byte* const>;
 
-index_t sweep_list_bytes(const Nest& nest) {
-  return round_up(2 * index_t{nest.loops.count()} * index_t{sizeof(Sweep)}, cache_line);
+index_t sweep_list_bytes(const Traversal& traversal) {
+  return round_up(2 * index_t{traversal.loops.count()} * index_t{sizeof(Sweep)}, cache_line);
 }
 
 /// One thread's walk over blocks.
 class BlockWalker {
  public:
-  BlockWalker(const Nest& nest, Buffers scratch, std::byte* workspace, int thread)
-      : nest_(nest), sweeps_(reinterpret_cast<Sweep*>(workspace)), thread_(thread) {
-    workspace += sweep_list_bytes(nest);
+  BlockWalker(const Traversal& traversal, Buffers scratch, std::byte* workspace, int thread)
+      : traversal_(traversal), sweeps_(reinterpret_cast<Sweep*>(workspace)), thread_(thread) {
+    workspace += sweep_list_bytes(traversal);
     Sweep* sweep = sweeps_;
-    for (const NestedLoop& loop : nest.loops) {
+    for (const BlockedLoop& loop : traversal.loops) {
       for (const Tiling* tiling : {&loop.tiling, static_cast<const Tiling*>(loop.shorter.get())}) {
         if (tiling != nullptr) {
           std::construct_at(sweep, *tiling, scratch, workspace, &lookahead_);
@@ -38,22 +38,22 @@ class BlockWalker {
   void run(index_t first, index_t last, index_t split) {
     PerAxis next{};
     index_t rest = first;
-    for (std::size_t axis = nest_.axes; axis-- != 0; rest /= nest_.grid[axis]) {
-      next[axis] = rest % nest_.grid[axis];
+    for (std::size_t axis = traversal_.axes; axis-- != 0; rest /= traversal_.grid[axis]) {
+      next[axis] = rest % traversal_.grid[axis];
     }
     for (index_t block = first; block != last; ++block) {
       const PerAxis position = next;
       advance(next);
       lookahead_.clear();
       if (block + 1 != last) look_ahead(next);
-      for (int loop = 0; loop != nest_.loops.count(); ++loop) run_loop(loop, position, split);
+      for (int loop = 0; loop != traversal_.loops.count(); ++loop) run_loop(loop, position, split);
     }
   }
 
  private:
   void advance(PerAxis& position) const {
-    for (std::size_t axis = nest_.axes; axis-- != 0;) {
-      if (++position[axis] != nest_.grid[axis]) return;
+    for (std::size_t axis = traversal_.axes; axis-- != 0;) {
+      if (++position[axis] != traversal_.grid[axis]) return;
       position[axis] = 0;
     }
   }
@@ -61,15 +61,15 @@ class BlockWalker {
   [[nodiscard]] index_t shift_of(const Movement& movement, const PerAxis& position,
                                  index_t split) const {
     index_t shift = thread_ * movement.per_thread + split * movement.per_split;
-    for (std::size_t axis = 0; axis != nest_.axes; ++axis) {
+    for (std::size_t axis = 0; axis != traversal_.axes; ++axis) {
       shift += position[axis] * movement.per_block[axis];
     }
     return shift;
   }
 
   void look_ahead(const PerAxis& position) {
-    for (const PrefetchedOperand& prefetched : nest_.prefetched) {
-      const NestedLoop& loop = nest_.loops[prefetched.loop];
+    for (const PrefetchedOperand& prefetched : traversal_.prefetched) {
+      const BlockedLoop& loop = traversal_.loops[prefetched.loop];
       const LoopOperand& operand = loop.tiling.loop.operands[prefetched.operand];
       lookahead_.add(operand.data + shift_of(loop.movements[prefetched.operand], position, 0) *
                                         operand.type.bytes,
@@ -78,31 +78,31 @@ class BlockWalker {
   }
 
   void run_loop(int index, const PerAxis& position, index_t split) {
-    const NestedLoop& loop = nest_.loops[index];
+    const BlockedLoop& loop = traversal_.loops[index];
     const bool is_shorter =
-        loop.shorter && position[nest_.axes - 1] + 1 == nest_.grid[nest_.axes - 1];
+        loop.shorter && position[traversal_.axes - 1] + 1 == traversal_.grid[traversal_.axes - 1];
     Sweep& sweep = sweeps_[2 * index + (is_shorter ? 1 : 0)];
     for (int operand = 0; operand != loop.movements.count(); ++operand) {
       sweep.move_operand(operand, shift_of(loop.movements[operand], position, split));
     }
     const Tiling& tiling = is_shorter ? *loop.shorter : loop.tiling;
     // The last loop's totals may span several blocks.
-    const bool folds_block = loop.totals != 0 && index + 1 != nest_.loops.count();
-    if (folds_block && !tiling.sets_totals) {
+    const bool folds_block = loop.totals != 0 && index + 1 != traversal_.loops.count();
+    if (folds_block) {
       reset_totals(*tiling.loop.fold.kernel, sweep.totals(), loop.totals);
     }
     sweep.run(0, tiling.tiles);
     if (folds_block) finish_totals(tiling.loop.fold, sweep.totals(), loop.totals);
   }
 
-  const Nest& nest_;
+  const Traversal& traversal_;
   Sweep* sweeps_;  ///< Two for each loop: for its usual blocks, and for the shorter one.
   Lookahead lookahead_;
   int thread_;
 };
 
-/// The totals that `split` has of the fold that ends the nest.
-FoldPlane totals_of(const NestedLoop& last, Buffers scratch, index_t split) {
+/// The totals that `split` has of the fold that ends the traversal.
+FoldPlane totals_of(const BlockedLoop& last, Buffers scratch, index_t split) {
   const Loop& loop = last.tiling.loop;
   const auto address = [&](int index) -> std::byte* {
     if (index < 0) return nullptr;
@@ -114,25 +114,25 @@ FoldPlane totals_of(const NestedLoop& last, Buffers scratch, index_t split) {
 }
 
 /// How many tiles, blocks or splits the threads share.
-index_t shared_items(const Nest& nest) {
-  if (nest.blocks == 0) return nest.loops[0].tiling.tiles;
-  return nest.splits == 0 ? nest.blocks : nest.splits;
+index_t shared_items(const Traversal& traversal) {
+  if (traversal.blocks == 0) return traversal.loops[0].tiling.tiles;
+  return traversal.splits == 0 ? traversal.blocks : traversal.splits;
 }
 
-void run_pieces(const Nest& nest, Buffers scratch, std::byte* workspace, Pieces& pieces) {
-  if (nest.blocks == 0) {
-    Sweep sweep(nest.loops[0].tiling, scratch, workspace);
+void run_pieces(const Traversal& traversal, Buffers scratch, std::byte* workspace, Pieces& pieces) {
+  if (traversal.blocks == 0) {
+    Sweep sweep(traversal.loops[0].tiling, scratch, workspace);
     while (const auto tiles = pieces.take()) sweep.run(tiles->first, tiles->last);
     return;
   }
-  BlockWalker walker(nest, scratch, workspace, pieces.thread());
-  if (nest.splits == 0) {
+  BlockWalker walker(traversal, scratch, workspace, pieces.thread());
+  if (traversal.splits == 0) {
     while (const auto blocks = pieces.take()) walker.run(blocks->first, blocks->last, 0);
     return;
   }
   while (const auto splits = pieces.take()) {
     for (index_t split = splits->first; split != splits->last; ++split) {
-      const Piece blocks = nth_piece(nest.blocks, nest.splits, split);
+      const Piece blocks = nth_piece(traversal.blocks, traversal.splits, split);
       walker.run(blocks.first, blocks.last, split);
     }
   }
@@ -140,17 +140,17 @@ void run_pieces(const Nest& nest, Buffers scratch, std::byte* workspace, Pieces&
 
 }  // namespace
 
-index_t Nest::workspace_bytes() const {
+index_t Traversal::workspace_bytes() const {
   index_t bytes = sweep_list_bytes(*this);
-  for (const NestedLoop& loop : loops) {
+  for (const BlockedLoop& loop : loops) {
     bytes += Sweep::workspace_bytes(loop.tiling) +
              (loop.shorter ? Sweep::workspace_bytes(*loop.shorter) : 0);
   }
   return bytes;
 }
 
-void Nest::run(Buffers scratch, std::byte* workspace) const {
-  const NestedLoop& last = loops.back();
+void Traversal::run(Buffers scratch, std::byte* workspace) const {
+  const BlockedLoop& last = loops.back();
   const FoldKernel* fold = last.tiling.loop.fold.kernel;
   for (int split = 0; fold != nullptr && split != std::max(splits, 1); ++split) {
     reset_totals(*fold, totals_of(last, scratch, split), last.totals);

@@ -18,13 +18,13 @@ struct Movement {
   index_t per_split = 0;
 };
 
-struct NestedLoop {
-  NestedLoop(Loop loop, const TilingContext& context) : tiling(std::move(loop), context) {}
+struct BlockedLoop {
+  BlockedLoop(Loop loop, const TilingContext& context) : tiling(std::move(loop), context) {}
 
   Tiling tiling;
   /// For the last block along the grid's last axis, if that is shorter than the others.
   std::unique_ptr<Tiling> shorter;
-  List<Movement, 1> movements;  ///< One for each operand, if the nest has blocks.
+  List<Movement, 1> movements;  ///< One for each operand, if the traversal has blocks.
   index_t totals = 0;           ///< How many its fold has.
 };
 
@@ -35,10 +35,10 @@ struct PrefetchedOperand {
   index_t bytes;
 };
 
-struct Nest {
+struct Traversal {
   /// Only the last one's result outlives a block.
-  List<NestedLoop, 1> loops;
-  /// Without any, the nest is one elementwise loop, and threads share its tiles.
+  List<BlockedLoop, 1> loops;
+  /// Without any, the traversal is one elementwise loop, and threads share its tiles.
   index_t blocks = 0;
   std::size_t axes = 0;
   PerAxis grid{};  ///< The blocks along each of the first `axes` axes.

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include <weft/engine/cpu/lookahead.hpp>
-#include <weft/engine/cpu/nesting.hpp>
+#include <weft/engine/cpu/blocking.hpp>
 #include <weft/engine/plan/membership.hpp>
 #include <weft/kernels/cpu/threads.hpp>
 
@@ -19,28 +19,28 @@ struct LocalScratch {
   PerAxis extents;
 };
 
-class NestBuilder {
+class TraversalBuilder {
  public:
-  NestBuilder(Nest& nest, const Group& group, Program& program)
-      : nest_(nest), group_(group), program_(program) {}
+  TraversalBuilder(Traversal& traversal, const Group& group, Program& program)
+      : traversal_(traversal), group_(group), program_(program) {}
 
   void build(int most_threads) {
     double work = 0;
     for (const Member& member : group_.members) work += loop_of(member).work();
-    nest_.blocks = group_.blocks();
-    nest_.splits = group_.splits;
-    nest_.threads = static_cast<int>(std::min<index_t>(
-        threads_for(work, most_threads), nest_.splits != 0 ? nest_.splits : nest_.blocks));
-    nest_.axes = group_.extents.size();
-    std::ranges::copy(group_.extents, nest_.grid.begin());
-    if (nest_.axes != 0) nest_.grid[nest_.axes - 1] = ceil_div(group_.extents.back(), group_.chunk);
+    traversal_.blocks = group_.blocks();
+    traversal_.splits = group_.splits;
+    traversal_.threads = static_cast<int>(std::min<index_t>(
+        threads_for(work, most_threads), traversal_.splits != 0 ? traversal_.splits : traversal_.blocks));
+    traversal_.axes = group_.extents.size();
+    std::ranges::copy(group_.extents, traversal_.grid.begin());
+    if (traversal_.axes != 0) traversal_.grid[traversal_.axes - 1] = ceil_div(group_.extents.back(), group_.chunk);
 
     find_local_scratch();
     List<List<Movement, 1>, 4> movements;
     for (const Member& member : group_.members) movements.push_back(cut_to_block(member));
     for (const LocalScratch& local : local_) {
       program_.scratch[local.number] = {program_.scratch[local.number].type, local.extents,
-                                        nest_.threads};
+                                        traversal_.threads};
     }
     const index_t cache_lines = choose_prefetched_operands(movements);
     add_loops(movements, cache_lines);
@@ -100,8 +100,8 @@ class NestBuilder {
     std::ranges::transform(slots, movement.per_block.begin(), [&](std::size_t slot) {
       return operand.strides[slot] * (slot == slots.back() ? group_.chunk : 1);
     });
-    if (operand.kind == LoopOperand::Kind::scratch && operand.is_stored && nest_.splits > 1) {
-      program_.scratch[operand.scratch].copies = nest_.splits;
+    if (operand.kind == LoopOperand::Kind::scratch && operand.is_stored && traversal_.splits > 1) {
+      program_.scratch[operand.scratch].copies = traversal_.splits;
       movement.per_split = program_.scratch[operand.scratch].pitch();
     }
     return movement;
@@ -140,12 +140,12 @@ class NestBuilder {
         }
         const index_t bytes = consecutive_bytes(loop, operand);
         if (bytes > prefetch_threshold_bytes / 2 ||
-            bytes * nest_.blocks < prefetch_threshold_bytes ||
+            bytes * traversal_.blocks < prefetch_threshold_bytes ||
             std::ranges::count(starts, operand.data) != 0) {
           continue;
         }
         starts.push_back(operand.data);
-        nest_.prefetched.push_back({index, number, bytes});
+        traversal_.prefetched.push_back({index, number, bytes});
         cache_lines += ceil_div(bytes, cache_line);
       }
     }
@@ -159,24 +159,24 @@ class NestBuilder {
     };
     double work = 1;
     for (const Member& member : group_.members) work += call_work(loop_of(member));
-    nest_.loops.reserve(group_.members.size());
+    traversal_.loops.reserve(group_.members.size());
     for (int index = 0; index != group_.members.count(); ++index) {
       const Member& member = group_.members[index];
       Loop& loop = loop_of(member);
-      const TilingContext context{.repeats = nest_.blocks,
+      const TilingContext context{.repeats = traversal_.blocks,
                                   .cache_lines_ahead = static_cast<index_t>(
                                       static_cast<double>(cache_lines) * call_work(loop) / work)};
       std::unique_ptr<Tiling> shorter;
-      if (const index_t rest = nest_.axes == 0 ? 0 : group_.extents.back() % group_.chunk;
+      if (const index_t rest = traversal_.axes == 0 ? 0 : group_.extents.back() % group_.chunk;
           rest != 0) {
         shorter = std::make_unique<Tiling>(shortened(loop, member.slots.back(), rest), context);
       }
       const index_t totals =
           loop.folds() ? element_count(program_.scratch[result_operand(loop).scratch].extents) : 0;
-      NestedLoop& nested = nest_.loops.emplace_back(std::move(loop), context);
-      nested.shorter = std::move(shorter);
-      nested.movements = std::move(movements[index]);
-      nested.totals = totals;
+      BlockedLoop& blocked = traversal_.loops.emplace_back(std::move(loop), context);
+      blocked.shorter = std::move(shorter);
+      blocked.movements = std::move(movements[index]);
+      blocked.totals = totals;
     }
   }
 
@@ -186,7 +186,7 @@ class NestBuilder {
     return loop;
   }
 
-  Nest& nest_;
+  Traversal& traversal_;
   const Group& group_;
   Program& program_;
   List<LocalScratch, 8> local_;
@@ -194,16 +194,16 @@ class NestBuilder {
 
 }  // namespace
 
-void build_nest(Nest& nest, const Group& group, Program& program, int most_threads) {
+void build_traversal(Traversal& traversal, const Group& group, Program& program, int most_threads) {
   Loop& last = program.passes[group.members.back().pass].loop;
   if (group.members.size() > 1 || last.folds() || last.maps_lines()) {
-    NestBuilder(nest, group, program).build(most_threads);
+    TraversalBuilder(traversal, group, program).build(most_threads);
     return;
   }
   const int threads = threads_for(last.work(), most_threads);
   const Tiling& tiling =
-      nest.loops.emplace_back(std::move(last), TilingContext{.threads = threads}).tiling;
-  nest.threads = static_cast<int>(std::min<index_t>(threads, tiling.tiles));
+      traversal.loops.emplace_back(std::move(last), TilingContext{.threads = threads}).tiling;
+  traversal.threads = static_cast<int>(std::min<index_t>(threads, tiling.tiles));
 }
 
 }  // namespace weft::detail

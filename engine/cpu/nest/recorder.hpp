@@ -1,0 +1,397 @@
+// The guard: one walk over a tree, which writes its records and checks what types cannot say.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
+#include <weft/engine/cpu/nest/footprint.hpp>
+#include <weft/engine/cpu/nest/layout.hpp>
+#include <weft/engine/cpu/nest/step.hpp>
+#include <weft/kernels/concealed.hpp>
+
+namespace weft::detail::nest::inline WEFT_PACK_NAMESPACE {
+
+template <class Nest, class Statement = typename Nest::Statement>
+class Recorder;
+
+/// Words that come from the tree are concealed. Or else the compiler might turn `x / 2` or `x + x`
+/// into a product, and contract that with a sum.
+template <class Nest, class... W>
+class Recorder<Nest, Writes<W...>> {
+  static constexpr const Outline& outline = Nest::outline;
+
+ public:
+  /// A fresh destination overlaps nothing.
+  WEFT_HOST_INLINE Recorder(const Writes<W...>& statement, bool is_fresh)
+      : statement_(statement),
+        is_fresh_(is_fresh),
+        targets_{footprint_of(static_cast<const W&>(statement).target)...} {
+    trips_[0] = 1;
+  }
+
+  WEFT_HOST_INLINE Guard write(Word* record) {
+    write_instance<Site<Writes<W...>, 0>, 0>(statement_, record);
+    refuse_if(guard_.is_in_place && is_reordered_, Refusal::overlap);
+    return guard_;
+  }
+
+ private:
+  WEFT_HOST_INLINE void refuse_if(bool condition, Refusal reason) {
+    if (condition) [[unlikely]] {
+      guard_.refusal = reason;
+    }
+  }
+
+  /// The shape that has the extents of a stage's loops.
+  template <class S, int Number>
+  static WEFT_HOST_INLINE const auto& shape_of_loops(const typename S::Node& node) {
+    if constexpr (Number == 0) {
+      return first_target(static_cast<const W&>(node)...).shape;
+    } else if constexpr (outline.stages[Number].is_buffer) {
+      return node.shape;
+    } else {
+      return S::operand(node).shape;
+    }
+  }
+
+  template <class First, class... Rest>
+  static WEFT_HOST_INLINE const auto& first_target(const First& first, const Rest&... /*rest*/) {
+    return first.target;
+  }
+
+  /// The axes of that shape.
+  static constexpr Binding binding_of_loops(int number) {
+    const Vertex& vertex = Nest::Table::vertices[outline.stages[number].site];
+    if (number == 0) return Nest::Table::vertices[vertex.children[0]].facts.binding;
+    return outline.stages[number].is_buffer ? vertex.facts.binding : vertex.facts.folded;
+  }
+
+  static constexpr std::size_t slot_of(Axis axis, Binding binding) {
+    return axis_at(binding, 0) == axis ? 0 : 1 + slot_of(axis, binding >> 8U);
+  }
+
+  /// To an instance that rests, its home has one turn.
+  template <class S, int Number>
+  WEFT_HOST_INLINE void write_instance(const typename S::Node& node, Word* record) {
+    constexpr Stage stage = outline.stages[Number];
+    if constexpr (stage.may_rest) {
+      constexpr Loop home = outline.loops[stage.home];
+      constexpr std::size_t slot = slot_of(home.axis, S::binding);
+      const bool rests = extent_of(node.shape, slot - first_slot(shape_of_t<typename S::Node>::rank)) == 1;
+      record[stage.rest_word()] = rests ? 1 : 0;
+      const index_t extent = std::exchange(extents_[stage.home], rests ? 1 : +extents_[stage.home]);
+      const index_t trips = std::exchange(trips_[stage.home], +trips_[rests ? home.parent : stage.home]);
+      write_body<S, Number>(node, record);
+      extents_[stage.home] = extent;
+      trips_[stage.home] = trips;
+    } else {
+      write_body<S, Number>(node, record);
+    }
+  }
+
+  template <class S, int Number>
+  WEFT_HOST_INLINE void write_body(const typename S::Node& node, Word* record) {
+    constexpr Stage stage = outline.stages[Number];
+    constexpr std::make_integer_sequence<int, stage.loops> each_loop;
+    records_[Number] = record;
+    if constexpr (stage.loops != 0) open<Number>(shape_of_loops<S, Number>(node), each_loop);
+    if constexpr (stage.loops != 0 || Number == 0) {
+      clear_tables<Number>(record, std::make_integer_sequence<int, outline.stage_count>{});
+    }
+    if constexpr (stage.is_buffer) allot<S, Number>(record + stage.buffer_word(), each_loop);
+    write_use<S, stage.body>(node, record);
+    if constexpr (stage.work != 0) {
+      constexpr int inner = stage.inner_loop();
+      constexpr bool is_serial = outline.is_serial(inner);
+      // Only its order of magnitude matters, and it must not overflow.
+      const index_t work = stage.work * std::min(trips_[inner], index_t{1} << 36U);
+      guard_.work += work;
+      if constexpr (is_serial) guard_.serial_work += work;
+    }
+    if constexpr (stage.loops != 0) close<stage.inner_loop(), Number>(record);
+  }
+
+  template <int Number, any_shape S, int... I>
+  WEFT_HOST_INLINE void open(const S& shape, std::integer_sequence<int, I...> /*loops*/) {
+    (open_loop<outline.stages[Number].first_loop + I>(shape), ...);
+  }
+
+  template <int L, any_shape S>
+  WEFT_HOST_INLINE void open_loop(const S& shape) {
+    constexpr Loop loop = outline.loops[L];
+    constexpr std::size_t slot = slot_of(loop.axis, binding_of_loops(loop.owner));
+    extents_[L] = extent_of(shape, slot - first_slot(S::rank));
+    trips_[L] = trips_[loop.parent] * extents_[L];
+    gaps_[L] = 0;
+    refuse_if(extents_[L] == 0, Refusal::empty);
+  }
+
+  /// Writes the extents of a stage's loops. The innermost takes over those around it that every
+  /// array allows it to, which then have one index.
+  template <int Inner, int Number, int L = Inner - 1>
+  WEFT_HOST_INLINE void close(Word* record, bool is_joined = true, index_t joined = 1) {
+    constexpr int first = outline.stages[Number].first_loop;
+    Word* const extents = record + first_extent_word;
+    if constexpr (L >= first) {
+      constexpr bool may_join = outline.loops[L].may_join;
+      is_joined = is_joined && may_join && gaps_[L] == 0 && extents_[Inner] != 1;
+      extents[L - first] = static_cast<Word>(is_joined ? 1 : extents_[L]);
+      note_row<L>(extents_[L]);
+      close<Inner, Number, L - 1>(record, is_joined, is_joined ? joined * extents_[L] : joined);
+    } else {
+      extents[Inner - first] = static_cast<Word>(joined * extents_[Inner]);
+      note_row<Inner>(joined * extents_[Inner]);
+    }
+  }
+
+  template <int L>
+  WEFT_HOST_INLINE void note_row([[maybe_unused]] index_t extent) {
+    constexpr Loop loop = outline.loops[L];
+    if constexpr (loop.lanes == L) {
+      if (extent < loop.least_row) guard_.doubt = Refusal::short_rows;
+    }
+  }
+
+  template <int Number, int... Other>
+  static WEFT_HOST_INLINE void clear_tables(Word* record,
+                                            std::integer_sequence<int, Other...> /*stages*/) {
+    (clear_table<Number, Other>(record), ...);
+  }
+
+  template <int Number, int Other>
+  static WEFT_HOST_INLINE void clear_table([[maybe_unused]] Word* record) {
+    constexpr Stage stage = outline.stages[Other];
+    if constexpr (stage.capacity > 1 && outline.loops[stage.home].owner == Number) {
+      record[stage.table] = 0;
+    }
+  }
+
+  /// Gives a buffer its place in scratch. Its loops are in the order of its axes.
+  template <class S, int Number, int... I>
+  WEFT_HOST_INLINE void allot(Word* words, std::integer_sequence<int, I...> /*loops*/) {
+    constexpr Stage stage = outline.stages[Number];
+    constexpr int lanes_loop = outline.loops[stage.home].lanes;
+    constexpr int lanes = lanes_loop == 0 ? 1 : outline.loops[lanes_loop].wide;
+    constexpr int bytes = lanes * int{sizeof(value_t<typename S::Node>)};
+    constexpr int inner = stage.inner_loop();
+    index_t size = 1;
+    ((words[stage.loops - I] = static_cast<Word>(extents_[inner - I] == 1 ? 0 : size),
+      size *= extents_[inner - I]),
+     ...);
+    // No buffer this large is ever filled, and a larger size might overflow.
+    size = std::min(size, index_t{1} << 32U);
+    const index_t plane = round_up(size * bytes, cache_line) + 2 * cache_line;
+    index_t& taken = stage.home == 0 ? guard_.shared_bytes : guard_.own_bytes;
+    words[0] = static_cast<Word>(std::exchange(taken, taken + plane * S::width));
+    words[stage.loops + 1] = static_cast<Word>(plane);
+  }
+
+  /// The instance of a stage that has the values of `node`. It is added if there is none.
+  template <class S, int Number>
+  Word find_instance(const typename S::Node& node, Word* table) {
+    constexpr Stage stage = outline.stages[Number];
+    const Word count = *table;
+    for (Word instance = 0; instance != count; ++instance) {
+      const auto address = static_cast<index_t>(table[1 + instance * stage.words]);
+      if (Subtrees<S>::are_same(*pointer_at<const typename S::Node>(address), node))
+        return instance;
+    }
+    if (count == stage.capacity) {
+      guard_.refusal = Refusal::too_large;
+      return 0;
+    }
+    // All instances are computed before the first store that reads any.
+    if (count != 0 && std::popcount(stage.stores) > 1) is_reordered_ = true;
+    constexpr bool is_guessed = outline.loops[outline.loops[stage.home].lanes].guesses;
+    if (count != 0 && is_guessed) guard_.is_as_guessed = false;
+    Word* const record = table + 1 + count * stage.words;
+    *table = count + 1;
+    *record = address_of(&node);
+    write_instance<S, Number>(node, record);
+    return count;
+  }
+
+  template <class S, int U>
+  WEFT_HOST_INLINE void write_reference(const typename S::Node& node, Word* words) {
+    constexpr Use use = outline.uses[U];
+    constexpr Stage stage = outline.stages[use.stage];
+    constexpr int owner = outline.loops[stage.home].owner;
+    Word* const table = records_[owner] + stage.table;
+    Word instance = 0;
+    if constexpr (stage.capacity == 1) {
+      write_instance<S, use.stage>(node, table + 1);
+    } else {
+      *words = instance = concealed(find_instance<S, use.stage>(node, table));
+    }
+    if constexpr (stage.is_buffer) {
+      std::copy_n(table + 1 + instance * stage.words + stage.buffer_word(), stage.buffer_words(),
+                  words);
+      constexpr Binding axes = only(S::binding, outline.own_axes(use.stage));
+      note_strides<axes, use.loop>(words + 1);
+      if constexpr (S::facts.kind == SiteKind::array) note_transposed<S, U>(node);
+    }
+  }
+
+  /// Transposing long rows pays only if they are then read several times.
+  template <class S, int U>
+  WEFT_HOST_INLINE void note_transposed(const typename S::Node& node) {
+    constexpr int loop = outline.uses[U].loop;
+    const index_t length = node.shape.extents().back();
+    if (length > 4 && trips_[loop] / 3 < node.shape.size()) guard_.doubt = Refusal::unpaired;
+  }
+
+  template <class S, int U>
+  WEFT_HOST_INLINE void write_use(const typename S::Node& node, Word* record) {
+    constexpr Use use = outline.uses[U];
+    constexpr SiteKind kind = S::facts.kind;
+    Word* const words = record + use.offset;
+    if constexpr (use.stage != 0) {
+      write_reference<S, U>(node, words);
+    } else if constexpr (kind == SiteKind::array || kind == SiteKind::offsets) {
+      write_leaf<S, use.loop>(node, words);
+      if constexpr (use.original != 0 && use.original != U) {
+        guard_.is_as_guessed &= std::equal(words, words + S::facts.words, record + outline.uses[use.original].offset);
+      }
+    } else {
+      if constexpr (kind == SiteKind::store) {
+        write_target<S, use.loop>(node, words);
+      } else if constexpr (S::facts.words != 0) {
+        *words = concealed(S::word(node));
+      }
+      if constexpr (requires { S::applies(node); }) {
+        refuse_if(!S::applies(node), Refusal::unknown_node);
+      }
+      if constexpr (S::facts.is_costly) {
+        refuse_if(!fills<S::binding, use.loop>(node.shape), Refusal::stretched);
+      }
+      write_children<S, use.first_child>(node, record, typename S::Children{},
+                                         numbers_of(typename S::Children{}));
+    }
+  }
+
+  template <class S, int First, class... Child, int... I>
+  WEFT_HOST_INLINE void write_children([[maybe_unused]] const typename S::Node& node,
+                                       [[maybe_unused]] Word* record, Sites<Child...> /*children*/,
+                                       std::integer_sequence<int, I...> /*numbers*/) {
+    if constexpr (S::facts.kind == SiteKind::statement) {
+      (write_use<Child, First + I>(node, record), ...);
+    } else {
+      (write_use<Child, First + I>(child_node<S, Child, I>(node), record), ...);
+    }
+  }
+
+  /// Whether a node of this shape has an element of its own for each index of its axes.
+  template <Binding B, int L, any_shape S, std::size_t Axis = 0>
+  [[nodiscard]] WEFT_HOST_INLINE bool fills([[maybe_unused]] const S& shape) const {
+    if constexpr (Axis == S::rank) {
+      return true;
+    } else {
+      constexpr auto axis = axis_at(B, first_slot(S::rank) + Axis);
+      constexpr int loop = is_long(axis) ? outline.loop_over(axis, L) : 0;
+      const index_t wanted = is_long(axis) ? extents_[loop] : std::max(short_extent(axis), 1);
+      return extent_of(shape, Axis) == wanted && fills<B, L, S, Axis + 1>(shape);
+    }
+  }
+
+  template <class S, int L>
+  WEFT_HOST_INLINE void write_leaf(const typename S::Node& node, Word* words) {
+    words[0] = concealed(S::origin(node));
+    Layout<S::binding, 0>::write(node.shape, S::strides(node), words + 1);
+    if constexpr (S::facts.kind == SiteKind::array) {
+      using Shape = shape_of_t<typename S::Node>;
+      note_strides<S::binding, L, may_be_column<Shape>(S::binding, outline.lane_axis(L))>(words + 1);
+    } else {
+      note_gaps<S::binding, L>(words + 1);
+    }
+    if constexpr (requires { S::memory(node); }) {
+      Footprint read = footprint_of(S::memory(node));
+      refuse_if(is_reversed(S::memory(node)), Refusal::strided);
+      guard_.bytes_read += read.bytes();
+      if (!is_fresh_) note_read<S>(S::memory(node), read, std::index_sequence_for<W...>{});
+    }
+  }
+
+  template <class S, class Array, std::size_t... I>
+  WEFT_HOST_INLINE void note_read(const Array& array, Footprint read,
+                                  std::index_sequence<I...> /*stores*/) {
+    ((read.meets(targets_[I]) ? note_overlap<S, W>(array) : void()), ...);
+  }
+
+  /// A step reads before it writes, and so does a row. So an operand may be a destination itself.
+  template <class S, class One, class Array>
+  WEFT_HOST_INLINE void note_overlap([[maybe_unused]] const Array& array) {
+    using Target = typename One::Target;
+    constexpr Binding binding = StoresOf<W...>::template site<One>::binding;
+    if constexpr (S::facts.kind == SiteKind::array && S::binding == binding &&
+                  shape_of_t<Array>::rank == shape_of_t<Target>::rank &&
+                  std::same_as<typename Array::value_type, typename Target::value_type>) {
+      const Target& target = static_cast<const One&>(statement_).target;
+      guard_.is_in_place = true;
+      if (array.data == target.data && have_same_layout(array, target)) return;
+    }
+    guard_.refusal = Refusal::overlap;
+  }
+
+  template <class S, int L, std::size_t Place, class Target, class Source>
+  WEFT_HOST_INLINE void write_target(const Write<Place, Target, Source>& write, Word* words) {
+    const Target& target = write.target;
+    words[0] = concealed(address_of(target.data));
+    Layout<S::binding, 0>::write(target.shape, target.strides, words + 1);
+    note_strides<S::binding, L>(words + 1);
+    guard_.bytes_written += targets_[Place].bytes();
+    if constexpr (outline.has_checks && sizeof...(W) == 1 && !is_masked_source<Source>) {
+      if (is_dense(target.shape.extents(), target.strides)) guard_.whole_target = target.data;
+    }
+    refuse_if(!is_in_row_order(target), Refusal::strided);
+    refuse_if(Place != 0 && !fills<S::binding, L>(target.shape), Refusal::unlike_stores);
+    WEFT_UNROLLED
+    for (std::size_t earlier = 0; earlier != Place; ++earlier) {
+      refuse_if(!is_fresh_ && targets_[Place].meets(targets_[earlier]), Refusal::overlap);
+    }
+  }
+
+  template <Binding B, int L, bool MayBeColumn = false>
+  WEFT_HOST_INLINE void note_strides(const Word* strides) {
+    constexpr int lanes_loop = outline.loops[L].lanes;
+    using Own = Layout<B, outline.lane_axis(L)>;
+    if constexpr (Own::is_crossed) {
+      if constexpr (!outline.loops[lanes_loop].transposes) guard_.doubt = Refusal::strided;
+    } else if constexpr (Own::has_lanes) {
+      const bool is_dense = MayBeColumn ? strides[Own::rank - 1] <= 1 : Own::is_dense(strides);
+      // The stride of an axis with one index is 0, and is never used.
+      if (!is_dense) [[unlikely]] {
+        refuse_if(Own::tuple > 1 || extents_[lanes_loop] != 1, Refusal::strided);
+      }
+    }
+    note_gaps<B, L>(strides);
+  }
+
+  /// Notes, for each loop from `L` outwards, whether this array keeps it from joining the next.
+  template <Binding B, int L>
+  WEFT_HOST_INLINE void note_gaps([[maybe_unused]] const Word* strides) {
+    if constexpr (L != 0) {
+      constexpr Loop loop = outline.loops[L];
+      if constexpr (loop.may_join) {
+        constexpr Axis next = outline.loops[L + 1].axis;
+        gaps_[L] |= Layout<B, 0>::template stride_along<loop.axis>(strides) ^
+                    Layout<B, 0>::template stride_along<next>(strides) * extents_[L + 1];
+      }
+      note_gaps<B, loop.parent>(strides);
+    }
+  }
+
+  const Writes<W...>& statement_;
+  bool is_fresh_;
+  bool is_reordered_ = outline.reorders_stores;
+  Guard guard_;
+  Footprint targets_[sizeof...(W)];
+  /// For each stage, the record of the instance that is being written.
+  Word* records_[outline.stage_count];
+  // For each loop: its extent; its turns in all; and other than 0 if it cannot join the next.
+  index_t extents_[outline.loop_count];
+  index_t trips_[outline.loop_count];
+  index_t gaps_[outline.loop_count];
+};
+
+}  // namespace weft::detail::nest::inline WEFT_PACK_NAMESPACE

@@ -1,0 +1,105 @@
+// The site of a reduction.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+
+#include <weft/engine/nest/sites.hpp>
+#include <weft/kernels/ops/sums.hpp>
+
+namespace weft::detail::nest::inline WEFT_PACK_NAMESPACE {
+
+/// How a fold by `Reducer` takes in the values of `Operand`. `term` gives what the reducer is
+/// handed for the values of the children, and `add` appends that to a partial.
+template <class Reducer, tree_node Operand>
+struct Terms {
+  template <class N, Binding B, Binding All>
+  using Base = BasicSite<N, B, site_t<Operand, All>>;
+
+  template <std::size_t I>
+  static WEFT_HOST_INLINE const Operand& child(const Operand& operand) {
+    return operand;
+  }
+
+  template <any_lanes V>
+  static WEFT_HOST_INLINE auto term(V x) {
+    return convert<typename Reducer::partial_t>(x);
+  }
+
+  template <class Partial, integer_lanes Index, any_lanes V>
+  static WEFT_HOST_INLINE Partial add(Partial partial, [[maybe_unused]] Index index, V x) {
+    if constexpr (std::same_as<Reducer, SumOfSquares>) {
+      return mul_add(x, x, partial);
+    } else {
+      return Reducer::append(partial, Reducer::start(term(x), index));
+    }
+  }
+};
+
+/// A sum of products takes their factors, so that each term is one fused multiply-add.
+template <class Reducer, std::floating_point T, class Operation, tree_node... Factors>
+  requires(std::same_as<Reducer, SumOf<T>> &&
+           (std::same_as<Operation, Multiply> || std::same_as<Operation, Square>))
+struct Terms<Reducer, Map<T, Operation, Factors...>> {
+  template <class N, Binding B, Binding All>
+  using Base = BasicSite<N, B, site_t<Factors, All>...>;
+
+  template <std::size_t I>
+  static WEFT_HOST_INLINE const auto& child(const Map<T, Operation, Factors...>& product) {
+    return child_at<I>(product.children);
+  }
+
+  template <float_lanes... V>
+  static WEFT_HOST_INLINE auto term(V... x) {
+    return Operation{}(x...);
+  }
+
+  template <float_lanes V, integer_lanes Index>
+  static WEFT_HOST_INLINE V add(V partial, Index /*index*/, V a, V b) {
+    return mul_add(a, b, partial);
+  }
+
+  template <float_lanes V, integer_lanes Index>
+  static WEFT_HOST_INLINE V add(V partial, Index /*index*/, V x) {
+    return mul_add(x, x, partial);
+  }
+};
+
+/// `R` over `Slots` of `Operand`, as the elements of `N`, which is that reduction or a cast of it.
+template <tree_node N, Binding B, class R, unsigned Slots, tree_node Operand,
+          Binding Folded = folded_axes(B, static_slots<shape_of_t<Operand>>, Slots)>
+struct FoldSite : Terms<R, Operand>::template Base<N, B, B | Folded> {
+  using Reducer = R;
+  using Taken = Terms<R, Operand>;
+  static constexpr int bytes = sizeof(typename R::partial_t);
+  static constexpr SiteFacts facts{.kind = SiteKind::fold,
+                                   .binding = B,
+                                   .folded = Folded,
+                                   .widest = bytes,
+                                   .narrowest = bytes,
+                                   .work = R::has_extra && !R::adds_floats ? 4 : 1,
+                                   .is_costly = true,
+                                   .rounds = !is_exact_reducer<R>};
+
+  static WEFT_HOST_INLINE const Operand& operand(const N& node) {
+    return only_child(unwrapped<Reduced<R, Slots, Operand>>(node));
+  }
+
+  template <std::size_t I>
+  static WEFT_HOST_INLINE const auto& child(const N& node) {
+    return Taken::template child<I>(operand(node));
+  }
+
+};
+
+template <class Reducer, unsigned Slots, tree_node Operand, Binding B>
+struct Site<Reduced<Reducer, Slots, Operand>, B>
+    : FoldSite<Reduced<Reducer, Slots, Operand>, B, Reducer, Slots, Operand> {};
+
+/// With the cast as part of the fold, a short sum of floats need not pass through `double`.
+template <element T, class Reducer, unsigned Slots, tree_node Operand, Binding B>
+  requires(!half<T>)
+struct Site<Map<T, Cast<T>, Reduced<Reducer, Slots, Operand>>, B>
+    : FoldSite<Map<T, Cast<T>, Reduced<Reducer, Slots, Operand>>, B, Reducer, Slots, Operand> {};
+
+}  // namespace weft::detail::nest::inline WEFT_PACK_NAMESPACE

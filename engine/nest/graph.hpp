@@ -1,0 +1,113 @@
+// The distinct sites of a statement as a constant table, on which its outline is worked out.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include <weft/engine/nest/site.hpp>
+
+namespace weft::detail::nest {
+
+/// The most distinct sites in a nest, and the most children of one.
+inline constexpr int most_sites = 120;
+inline constexpr int most_children = 12;
+
+/// One site. Its children come before it in the table.
+struct Vertex {
+  SiteFacts facts;
+  int arity = 0;
+  int children[most_children]{};
+  int twin = 0;  ///< The first site with the same type of node.
+};
+
+template <class List, class S>
+inline constexpr bool is_listed = false;
+template <class... Listed, class S>
+inline constexpr bool is_listed<Sites<Listed...>, S> = (__is_same(Listed, S) || ...);
+
+template <class List, class S>
+struct Appended;
+template <class... Listed, class S>
+struct Appended<Sites<Listed...>, S> {
+  using type = Sites<Listed..., S>;
+};
+
+/// `List` with those of `More`, and of the sites below them, that it lacks.
+template <class List, class More>
+struct Collected {
+  using type = List;
+};
+
+template <class List, class S, class... Rest>
+  requires is_listed<List, S>
+struct Collected<List, Sites<S, Rest...>> : Collected<List, Sites<Rest...>> {};
+
+template <class List, class S, class... Rest>
+  requires(!is_listed<List, S>)
+struct Collected<List, Sites<S, Rest...>>
+    : Collected<typename Appended<typename Collected<List, typename S::Children>::type, S>::type,
+                Sites<Rest...>> {};
+
+template <std::size_t I, class S>
+struct NumberedSite {
+  using type = S;
+};
+
+template <class List, class Numbers>
+struct NumberedSites;
+template <class... S, std::size_t... I>
+// NOLINTNEXTLINE(misc-multiple-inheritance): each base is one site.
+struct NumberedSites<Sites<S...>, std::index_sequence<I...>> : NumberedSite<I, S>... {};
+
+template <std::size_t I, class S>
+NumberedSite<I, S> site_numbered(const NumberedSite<I, S>*);
+template <class S, std::size_t I>
+constexpr int number_of_site(const NumberedSite<I, S>* /*all*/) {
+  return I;
+}
+
+template <class List>
+struct Graph;
+
+/// The table for these sites, of which the statement is the last.
+template <class... S>
+struct Graph<Sites<S...>> {
+  using Numbered = NumberedSites<Sites<S...>, std::index_sequence_for<S...>>;
+  static constexpr int size = sizeof...(S);
+
+  template <int I>
+  using site = typename decltype(site_numbered<I>(static_cast<const Numbered*>(nullptr)))::type;
+
+ private:
+  /// Only the twins of reductions and of `let`s matter.
+  template <class One>
+  static constexpr int twin_of() {
+    int twin = 0;
+    if constexpr (One::facts.rounds || One::facts.is_let) {
+      static_cast<void>(((!__is_same(typename One::Node, typename S::Node) && ++twin > 0) && ...));
+    }
+    return twin;
+  }
+
+  template <class One, class... Child>
+  static constexpr Vertex vertex_of(Sites<Child...> /*children*/) {
+    if constexpr (sizeof...(Child) <= most_children) {
+      return {One::facts,
+              sizeof...(Child),
+              {number_of_site<Child>(static_cast<const Numbered*>(nullptr))...},
+              twin_of<One>()};
+    } else {
+      return {.facts = One::facts, .arity = most_children + 1};
+    }
+  }
+
+ public:
+  static constexpr Vertex vertices[]{vertex_of<S>(typename S::Children{})...};
+};
+
+/// The graph of the statement whose site is `Root`.
+template <class Root>
+using graph_t = Graph<typename Collected<Sites<>, Sites<Root>>::type>;
+
+}  // namespace weft::detail::nest

@@ -1,0 +1,33 @@
+// Why a statement does not run as a nest.
+#pragma once
+
+#include <cstdint>
+
+namespace weft::detail::nest {
+
+/// Each is put into words in engine/diagnostics/route.cpp.
+enum class Refusal : std::uint8_t {
+  none,
+  // What the types show.
+  not_compiled,
+  unknown_node,
+  too_large,
+  unlike_stores,
+  read_two_ways,
+  // What the guard finds.
+  empty,
+  stretched,
+  overlap,
+  strided,
+  // What the planner does faster.
+  short_rows,
+  tall_columns,
+  unpaired,
+  few_rows,
+  large_buffers,
+  streams,
+  // What a run finds. The planner then reports the first bad element.
+  failed_check,
+};
+
+}  // namespace weft::detail::nest

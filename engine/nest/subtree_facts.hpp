@@ -1,0 +1,111 @@
+// What is known of the subtree under each site.
+#pragma once
+
+#include <weft/engine/nest/graph.hpp>
+
+namespace weft::detail::nest {
+
+/// Whether short axes follow the last long one, so that lanes along that are not consecutive.
+constexpr bool has_tuples(Binding binding) {
+  bool is_after_long = false;
+  bool has_short = false;
+  for (; binding != 0; binding >>= 8U) {
+    const Axis axis = axis_at(binding, 0);
+    if (axis != 0) has_short = !is_long(axis);
+    is_after_long = is_after_long || is_long(axis);
+  }
+  return is_after_long && has_short;
+}
+
+struct SubtreeFacts {
+  AxisSet axes = 0;     ///< The long axes that its values vary along.
+  AxisSet crossed = 0;  ///< Those that are not the last long axis of some array in it.
+  int readers = 0;      ///< How often it is a child of a site.
+  bool is_long_fold = false;
+  bool computes = false;  ///< Whether it is more than a leaf.
+  bool has_check = false;
+  bool has_costly_operation = false;
+  /// Whether it is worth asking if two of its kind are the same.
+  bool is_heavy = false;
+  // The next three count only work that varies along all of `axes`, since the rest is hoisted.
+  bool is_costly = false;
+  bool is_slow = false;
+  /// Whether a trip through scratch is cheaper than computing it twice.
+  bool is_worth_keeping = false;
+};
+
+/// The facts of `vertex`, given those of the vertices before it.
+constexpr SubtreeFacts subtree_facts(const Vertex& vertex, const SubtreeFacts* earlier) {
+  const SiteFacts& own = vertex.facts;
+  const bool is_fold = own.kind == SiteKind::fold;
+  SubtreeFacts facts{.axes = long_axes(own.binding), .is_long_fold = long_axes(own.folded) != 0};
+  if (own.kind == SiteKind::array) {
+    facts.crossed = facts.axes & ~set_of(last_long_axis(own.binding));
+    facts.is_heavy = has_tuples(own.binding);
+  }
+  facts.computes = is_fold || own.kind == SiteKind::operation;
+  facts.has_check = own.is_check;
+  facts.has_costly_operation = own.is_costly && !is_fold;
+  facts.is_heavy = facts.is_heavy || own.is_costly || own.is_slow || own.is_let;
+  facts.is_costly = own.is_costly;
+  facts.is_slow = own.is_slow;
+  facts.is_worth_keeping = is_fold ? facts.is_long_fold : own.is_costly;
+  for (int i = 0; i != vertex.arity; ++i) {
+    const SubtreeFacts& child = earlier[vertex.children[i]];
+    facts.crossed |= child.crossed & facts.axes;
+    facts.computes = facts.computes || child.computes;
+    facts.has_check = facts.has_check || child.has_check;
+    facts.has_costly_operation = facts.has_costly_operation || child.has_costly_operation;
+    facts.is_heavy = facts.is_heavy || child.is_heavy;
+    if (child.axes != facts.axes) continue;
+    facts.is_costly = facts.is_costly || child.is_costly;
+    facts.is_slow = facts.is_slow || child.is_slow;
+    facts.is_worth_keeping = facts.is_worth_keeping || child.is_worth_keeping;
+  }
+  return facts;
+}
+
+/// The sites of a statement, with the facts of their subtrees.
+struct Forest {
+  constexpr Forest(const Vertex* table, int count) : vertices(table), size(count) {
+    for (int site = 0; site != size; ++site) {
+      subtrees[site] = subtree_facts(vertices[site], subtrees);
+      for (int i = 0; i != vertices[site].arity; ++i) ++subtrees[vertices[site].children[i]].readers;
+    }
+  }
+
+  /// Whether an array under `site` has the axes in `wanted` and none of those in `unwanted`.
+  [[nodiscard]] constexpr bool has_array(int site, AxisSet wanted, AxisSet unwanted) const {
+    const Vertex& vertex = vertices[site];
+    if ((subtrees[site].axes & wanted) != wanted) return false;
+    if (vertex.facts.kind == SiteKind::array) return (subtrees[site].axes & unwanted) == 0;
+    for (int i = 0; i != vertex.arity; ++i) {
+      if (has_array(vertex.children[i], wanted, unwanted)) return true;
+    }
+    return false;
+  }
+
+  /// Whether there is a table of cheap pairs under `site`, such as the distances between the rows of
+  /// `x(all, newaxis)` and those of `c`. It shows in `c`, which lacks the axis before its rows.
+  [[nodiscard]] constexpr bool has_pairs(int site, AxisSet axes) const {
+    const Vertex& vertex = vertices[site];
+    const Binding binding = vertex.facts.binding;
+    if (vertex.facts.kind != SiteKind::statement && (subtrees[site].axes & axes) != axes)
+      return false;
+    const AxisSet rows = set_of(last_long_axis(binding));
+    const AxisSet others = set_of(last_long_axis(only(binding, ~rows)));
+    const bool may_be_table = subtrees[site].is_long_fold && others != 0 && !subtrees[site].has_costly_operation;
+    const AxisSet columns = set_of(last_long_axis(vertex.facts.folded));
+    for (int i = 0; i != vertex.arity; ++i) {
+      if (may_be_table && has_array(vertex.children[i], rows | columns, others)) return true;
+      if (has_pairs(vertex.children[i], axes)) return true;
+    }
+    return false;
+  }
+
+  const Vertex* vertices;
+  int size;
+  SubtreeFacts subtrees[most_sites];
+};
+
+}  // namespace weft::detail::nest
