@@ -79,7 +79,8 @@ struct FoldSite : Terms<R, Operand>::template Base<N, B, B | Folded> {
                                    .narrowest = bytes,
                                    .work = R::has_extra && !R::adds_floats ? 4 : 1,
                                    .is_costly = true,
-                                   .rounds = !is_exact_reducer<R>};
+                                   .rounds = !is_exact_reducer<R>,
+.may_repeat = R::can_lose_range};
 
   static WEFT_HOST_INLINE const Operand& operand(const N& node) {
     return only_child(unwrapped<Reduced<R, Slots, Operand>>(node));

@@ -171,7 +171,9 @@ class Placer {
     for (int loop = home; loop != 0; loop = out_.loops[loop].parent) {
       const Loop& each = out_.loops[loop];
       const bool repeats = (set_of(each.axis) & subtree.axes) == 0;
-      if ((repeats && (subtree.is_costly || subtree.is_slow)) ||
+      const Stage& owner = out_.stages[each.owner];
+      const bool calls_again = subtree.has_function && !owner.is_buffer && facts(owner.site).may_repeat;
+      if (calls_again || (repeats && (subtree.is_costly || subtree.is_slow)) ||
           (level != 0 && each.depth >= level) ||
           (is_transposed && each.depth > lanes.depth && each.owner != lanes.owner)) {
         chosen = each.parent;

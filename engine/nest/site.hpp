@@ -42,6 +42,8 @@ struct SiteFacts {
   bool is_check = false;
   /// Whether its result depends on the order of its terms.
   bool rounds = false;
+  /// Whether it takes its terms again if a partial leaves its range.
+  bool may_repeat = false;
   bool holds_function = false;
   bool is_scalar = false;
 };

@@ -62,8 +62,8 @@ class Case:
         self.statement, self.recipe, self.side, self.library = statement, recipe, side, library
         self.random = {a: random.Random(s) for a, s in zip(ASPECTS, recipe.seeds, strict=True)}
         self.sizes = draw_sizes(self.random["extents"], statement.shapes, recipe.most_elements)
-        self.is_dense = self.random["layout"].random() < 0.25
-        self.overlap = self.random["overlap"].choice([0, 0.3, 0.6, 1])
+        self.is_dense = self.random["layout"].random() < (0.8 if statement.is_plain else 0.25)
+        self.overlap = self.random["overlap"].choice([0, 0.3, 0.6, 1, *[0, 0] * statement.is_plain])
         self.threads = 1 if recipe.is_rerun else self.random["extents"].choice([1, 2, 2, 3, 4, 7])
         self.arrays = {}
         # Destinations come first, for the other arrays to overlap.
@@ -184,6 +184,8 @@ class Case:
             counts.update(storing_cases=1, case_shares=counts["unknown"] / counts["elements"])
         written = [p for array, p in self.arrays.items() if array.is_written]
         counts["overlapping"] = int(any(len(place.buffer.arrays) > 1 for place in written))
+        if outcome.route.startswith("route"):
+            counts[outcome.route] = 1
         counts["empty"] = int(0 in self.sizes.values())
         return counts
 

@@ -214,6 +214,7 @@ def dequantized(grower, want):
     return Node(f"dequantize({q.text})", FLOAT, want.shape, [q], lambda _, x: x.values())
 
 
+PLAIN_RULES = [(codes, 4), (dequantized, 1)]
 RULES = [
     (standard_sampler, 6),
     (normal, 0.7),

@@ -27,17 +27,25 @@ class Want:
         return replace(self, **{"size": self.size - 1, **changes})
 
 
+def is_whole_in(node, want):
+    """Whether a variable has each extent of the wanted shape, so that it need not be stretched."""
+    return all(x is ONE or want.shape.count(x) <= node.shape.count(x) for x in want.shape)
+
+
 class Grower:
     """The choices for one statement, and the parameters that they lead to."""
 
-    def __init__(self, random, cheap_rules, other_rules):
+    def __init__(self, random, cheap_rules, other_rules, is_plain):
         self.random = random
         self.parameters = []
         self.extents = []
         self.variable_count = 0
-        # Cheap operations on small static shapes are a path of their own.
+        # A plain statement keeps to what a nest can run, and so has few slices.
+        self.is_plain = is_plain
+        # Small static shapes have no loop at all.
         self.is_small = self.chance(0.08)
-        self.static_share = 1 if self.is_small else random.choice([0, 0, 0.2, 0.5])
+        shares = [0, 0.3, 0.6] if is_plain else [0, 0, 0.2, 0.5]
+        self.static_share = 1 if self.is_small else random.choice(shares)
         self.rules = cheap_rules if self.is_small else [*cheap_rules, *other_rules]
 
     def chance(self, probability):
@@ -61,7 +69,7 @@ class Grower:
             return self.random.choice(self.extents)
         if self.is_small:
             return Fixed(self.random.randint(2, 5))
-        sizes = [2, 3, 3, 4, 5, 8, 17]
+        sizes = [2, 3, 3, 4, 5, 8, 17, *[2, 3, 6, 7, 9] * self.is_plain]
         is_fixed = self.chance(self.static_share) and sum(bool(x.fixed) for x in self.extents) < 3
         self.extents.append(Fixed(self.random.choice(sizes)) if is_fixed else Extent())
         return self.extents[-1]
@@ -144,8 +152,9 @@ class Grower:
                 return node
 
     def terminal(self, want):
-        if want.variables and self.chance(0.7):
-            return self.adapted(self.random.choice(want.variables), want)
+        variables = [x for x in want.variables if not self.is_plain or is_whole_in(x, want)]
+        if variables and self.chance(0.7):
+            return self.adapted(self.random.choice(variables), want)
         is_roomy = want.type in (INT32, INT64, FLOAT, DOUBLE) and len(want.shape) == 1
         if is_roomy and not self.is_small and self.chance(0.15):
             return nodes.sequence(want.type, want.shape[0], self.length(want.shape[0]))
@@ -193,7 +202,7 @@ class Grower:
                 sources[axis] = self.random.choice(fits)
         kept = [sources[axis] for axis in sorted(sources)]
         spare = [own for own in range(len(node.shape)) if own not in kept]
-        if spare and not self.is_small and self.chance(0.7):
+        if spare and not self.is_small and (self.is_plain or self.chance(0.7)):
             has_sum = node.type.is_float and not want.is_exact
             name = self.random.choice(["max", "min", *["sum", "sum", "mean"] * has_sum])
             node = nodes.reduction(name, node, tuple(spare), keeps=False)
@@ -203,7 +212,7 @@ class Grower:
         own_extents = iter(node.shape[len(spare) :])
         for axis, wanted in enumerate(want.shape):
             own = next(own_extents) if axis in sources else None
-            is_whole = own is wanted and self.chance(0.9)
+            is_whole = own is wanted and (self.is_plain or self.chance(0.9))
             subscripts.append(
                 "newaxis" if own is None else "all" if is_whole else self.add(Range(own, wanted))
             )
@@ -217,7 +226,7 @@ class Grower:
         """One from which `adapted` can get `shape` in several ways."""
         if self.chance(0.5):
             return shape
-        extents = [Wider(x) if self.chance(0.3) else x for x in shape if self.chance(0.85)]
+        extents = list(shape) if self.is_plain else [Wider(x) if self.chance(0.3) else x for x in shape if self.chance(0.85)]
         if len(extents) < MOST_AXES and self.chance(0.3):
             extents.insert(self.random.randint(0, len(extents)), self.extent())
         return tuple(self.shuffled(extents) if self.chance(0.3) else extents)

@@ -127,7 +127,7 @@ def distinct_seeds(first, count):
     return list(seeds.values())
 
 
-def parse_options(parser):
+def parse_options(parser, has_nests=True):
     parser.add_argument("settings", type=Path, help="the settings.txt of a build")
     parser.add_argument("--back-end", choices=BACK_ENDS, default="portable")
     parser.add_argument("--compiler", help="for the statements; by default the build's")
@@ -144,6 +144,7 @@ def parse_options(parser):
     options.seeds = distinct_seeds(options.first, options.trees)
     shutil.rmtree(options.folder, ignore_errors=True)
     flags = [f"-O{options.level}"] if options.level else []
+    flags.append(f"-DWEFT_NEST={int(has_nests and options.back_end != 'cuda')}")
     return options, Toolchain(
         options.settings, options.folder, options.back_end, options.compiler, flags
     )
@@ -165,6 +166,8 @@ def summary(counts):
 def conclude(counts, failed):
     """Prints what the run compared, and returns its exit status."""
     print(summary(counts))
+    for route in sorted(x for x in counts if x.startswith("route")):
+        print(f"{counts[route]:7} cases by the {route.replace('route: ', '')}")
     if reason := shortfall(counts):
         print(f"FAILED: the run compared too little: {reason}")
     return 1 if failed or reason else 0

@@ -217,7 +217,8 @@ def is_found(fault, faulty, search):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="the faults whose names have these words")
-    options, toolchain = parse_options(parser)
+    # The faults are in the planner, so every statement is sent there.
+    options, toolchain = parse_options(parser, has_nests=False)
     faults = [each for each in FAULTS if options.only in each.name]
     if not faults:
         parser.error(f"no fault has '{options.only}' in its name")

@@ -28,6 +28,7 @@ class Outcome:
 
     error: str
     message: str
+    route: str
     shape: tuple
     result: bytes
     calls: list
@@ -86,14 +87,14 @@ class Runner:
         try:
             self.process.stdin.write(b"".join(parts))
             self.process.stdin.flush()
-            failure, shape, result, calls, *after = (
-                self.read_part() for _ in range(4 + len(buffers))
+            failure, route, shape, result, calls, *after = (
+                self.read_part() for _ in range(5 + len(buffers))
             )
         except (BrokenPipeError, struct.error):
             raise MismatchError(self.stop()) from None
         error, _, message = failure.decode().partition(":")
         shape, calls = (np.frombuffer(each, np.int64).tolist() for each in (shape, calls))
-        return Outcome(error, message, tuple(shape), result, calls, after)
+        return Outcome(error, message, route.decode(), tuple(shape), result, calls, after)
 
     def run(self, index, case):
         words = [each.words(case, case.arguments[each]) for each in case.statement.parameters]

@@ -33,6 +33,7 @@ struct Counted {
   constexpr auto operator()(V a, V b) const { return where(a < b, a * b, a - b); }
 };
 """,
+    "description": "inline std::string description;\n",
     "temporary": """template <class T>
 T temporary(T& tensor) { return std::move(tensor); }
 """,
@@ -73,7 +74,8 @@ def batch_source(statements, side):
     return "\n".join(
         [
             "using namespace weft;\nnamespace {\n",
-            *HELPERS.values(),
+            "using test::description;\n",
+            *(text for word, text in HELPERS.items() if word != "description"),
             *(definition(each, side) for each in statements),
             "}  // namespace\n",
             f"test::Statement* const test::statements[] = {{\n"

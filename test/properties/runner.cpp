@@ -54,7 +54,9 @@ std::unique_ptr<Arguments> run_next_case() {
   auto arguments = std::make_unique<Arguments>(count, buffers, threads, read_number() != 0);
   set_threads(threads);
   alarm(most_seconds);
+  description.clear();
   write_part(failure_of(statement, *arguments));
+  write_part(description.substr(0, description.find('\n')));
   arguments->write_outcome();
   alarm(0);
   std::fflush(stdout);

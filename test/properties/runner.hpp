@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -103,6 +104,9 @@ class Arguments {
   std::vector<index_t> extents_;
   std::vector<std::byte> result_;
 };
+
+/// What `explain` has said of the latest statement.
+inline std::string description;
 
 using Statement = void(Arguments&);
 

@@ -31,6 +31,7 @@ class Statement:
     parameters: list
     lines: list
     stores: list = field(default_factory=list)
+    is_plain: bool = False
 
     def __post_init__(self):
         every_node = [node for store in self.stores for node in store.source.walk()]
@@ -43,8 +44,10 @@ class Writer:
     """Builds trees in statements of their own, so that their temporaries are gone when they run."""
 
     def __init__(self, seed):
-        rules = [*RULES, *checked_trees.RULES, *distributions.RULES]
-        self.grower = Grower(random.Random(seed), CHEAP_RULES, rules)
+        is_plain = seed % 2 == 1
+        others = checked_trees.PLAIN_RULES if is_plain else checked_trees.RULES
+        rules = [*RULES, *others, *distributions.RULES]
+        self.grower = Grower(random.Random(seed), CHEAP_RULES, rules, is_plain)
         self.lines = []
         size = self.grower.pick([(1, 1), (2, 2), (3, 4), (4, 5), (5, 5), (6, 3), (8, 1.5)])
         self.want = Want(self.grower.any_type(), self.grower.shape(), size)
@@ -54,6 +57,9 @@ class Writer:
         text = f"let({node.text}, [](const auto& v) {{ return v; }})" if is_let else node.text
         self.lines.append(f"[[maybe_unused]] const auto {name} = {text};")
         return nodes.variable(name, node, is_let)
+
+    def note_route(self, text):
+        self.lines.append(f"description = explain({text}, on).description;")
 
     def target(self, want):
         type_ = want.type if self.grower.chance(0.8) else self.grower.any_type()
@@ -85,6 +91,7 @@ class Writer:
 
     def evaluation(self):
         tree = self.named(self.grower.tree(self.want))
+        self.note_route(tree.text)
         self.lines.append(f"return eval({tree.text}, on);")
         return [Store(None, tree)]
 
@@ -94,6 +101,7 @@ class Writer:
         text, store = target.name, Store(target, source)
         if self.grower.chance(0.25):
             text, store = self.masked(self.want, target, source)
+        self.note_route(f"store({text}, {source.text})")
         self.lines.append(f"assign({text}, {source.text}, on);")
         return [store]
 
@@ -160,6 +168,7 @@ class Writer:
             stores.append(store)
             if grower.chance(0.5):
                 want = replace(want, variables=(*want.variables, nodes.stored(target)))
+        self.note_route(listed(texts))
         self.lines.append(f"fuse(on, {listed(texts)});")
         return stores
 
@@ -216,4 +225,4 @@ KINDS = [
 def random_statement(seed):
     writer = Writer(seed)
     stores = writer.grower.pick(KINDS)(writer)
-    return Statement(f"tree_{seed}", writer.grower.parameters, writer.lines, stores)
+    return Statement(f"tree_{seed}", writer.grower.parameters, writer.lines, stores, writer.grower.is_plain)

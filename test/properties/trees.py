@@ -73,12 +73,13 @@ def subscripted(grower, want):
     if not want.shape:
         source.append(grower.extent())
         subscripts.append(grower.index_into(source[-1]))
-    child = grower.tree(want.below(shape=tuple(source), size=want.size - grower.chance(0.5)))
+    size = 0 if grower.is_plain else want.size - grower.chance(0.5)
+    child = grower.tree(want.below(shape=tuple(source), size=size))
     return nodes.sliced(child, want.shape, subscripts)
 
 
 def permutation(grower, want):
-    if len(want.shape) < 2:
+    if len(want.shape) < 2 or (grower.is_plain and grower.chance(0.6)):
         return None
     order = grower.shuffled(range(len(want.shape)))
     source = tuple(want.shape[order.index(axis)] for axis in range(len(order)))
@@ -86,6 +87,8 @@ def permutation(grower, want):
 
 
 def broadcast(grower, want):
+    if grower.is_plain:
+        return None
     child = grower.tree(want.below(shape=grower.narrower(want.shape)))
     return nodes.broadcast(child, grower.shape_parameter(want.shape))
 
@@ -122,7 +125,7 @@ def reduction(grower, want):
 
 
 def table_of_pairs(grower, want):
-    """Distances between two sets of rows, which have a kernel of their own."""
+    """Distances between two sets of rows, which a nest transposes."""
     if want.type not in (FLOAT, DOUBLE) or not 2 <= len(want.shape) < MOST_AXES:
         return None
     *outer, second = want.shape
@@ -145,6 +148,13 @@ def normalization(grower, want):
     return nodes.normalization(name, grower.tree(want.below(size=want.size - 2)), axes)
 
 
+def gather_sizes(grower, want):
+    """Of the source and of the indices. A nest gathers only from memory."""
+    if grower.is_plain:
+        return 0, grower.random.choice([0, want.size - 1])
+    return grower.shares(want.size - 1, 2) if grower.chance(0.4) else (want.size - 1, 0)
+
+
 def take(grower, want):
     rank = len(want.shape)
     count = min(rank, grower.pick([(0, 1), (1, 6), (2, 3)]))
@@ -152,7 +162,7 @@ def take(grower, want):
         return None
     axis = grower.random.randint(0, rank - count)
     extent = grower.extent()
-    sizes = grower.shares(want.size - 1, 2) if grower.chance(0.4) else (want.size - 1, 0)
+    sizes = gather_sizes(grower, want)
     shape = (*want.shape[:axis], extent, *want.shape[axis + count :])
     source = grower.tree(replace(want, shape=shape, size=sizes[0]))
     inner = replace(want, shape=want.shape[axis : axis + count], size=sizes[1])
@@ -165,7 +175,7 @@ def take_along(grower, want):
     axis = grower.random.randrange(len(want.shape))
     extent = want.shape[axis] if grower.chance(0.3) else grower.extent()
     own, theirs = grower.shuffled(grower.shapes_for(want.shape, 2, keeps_rank=True))
-    sizes = grower.shares(want.size - 1, 2) if grower.chance(0.4) else (want.size - 1, 0)
+    sizes = gather_sizes(grower, want)
     source = grower.tree(replace(want, shape=with_extent(own, axis, extent), size=sizes[0]))
     inner = replace(want, shape=with_extent(theirs, axis, want.shape[axis]), size=sizes[1])
     return nodes.gather("take_along", want.shape, source, grower.indices(inner, extent), axis)
