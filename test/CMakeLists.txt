@@ -65,7 +65,11 @@ function(weft_add_suite name)
   add_executable(weft_test_${name} ${ARGN})
   target_link_libraries(weft_test_${name} PRIVATE weft_test_main weft_test_support)
   if(name IN_LIST optimised_suites)
-    target_compile_options(weft_test_${name} PRIVATE -O1)
+    # Samplers take no nest, so compiling any would be a waste.
+    target_compile_options(weft_test_${name} PRIVATE -O1 -DWEFT_NEST=0)
+  elseif(name STREQUAL "nest")
+    # Without optimisation no other suite has nests.
+    target_compile_options(weft_test_${name} PRIVATE ${quick_flags} -DWEFT_NEST=1)
   else()
     weft_use_test_header(weft_test_${name})
   endif()
@@ -82,7 +86,7 @@ list(FILTER sources EXCLUDE REGEX "^(main\\.cpp$|(${built_apart})/)")
 if(WEFT_TEST_PACK_ONLY)
   # The others are mostly of the planner and the interface, which are the same on every target.
   set(pack_tests targets math/ operations/ halves/conversions quantized/codes sampling/values
-                 reductions/edges reductions/range fused_sums/
+                 reductions/edges reductions/range nest/
                  layouts/streaming)
   list(JOIN pack_tests "|" pack_tests)
   list(FILTER sources INCLUDE REGEX "^(${pack_tests})")
@@ -93,7 +97,7 @@ if(WEFT_TEST_QUICKLY OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
 endif()
 if(WEFT_TEST_QUICKLY)
   # Sweeps over many sizes and scales, of what `reductions` tries at a few.
-  list(FILTER sources EXCLUDE REGEX "^(accuracy|fused_sums)/")
+  list(FILTER sources EXCLUDE REGEX "^(accuracy/|nest/(pair|row)_sums)")
 endif()
 list(TRANSFORM sources REPLACE "(/.*|\\.cpp)$" "" OUTPUT_VARIABLE suites)
 list(REMOVE_DUPLICATES suites)

@@ -50,6 +50,7 @@ Plan describe_nest(const nest::Verdict& verdict) {
   std::string text = std::string("route: nest\npack: ") + verdict.pack + ", " +
                      verdict.instructions + "\nloop " +
                      shape_text(Extents(verdict.extents).first(std::size_t(verdict.loops)));
+  if (verdict.transposes) text += ", across transposed rows";
   if (verdict.streams) text += ", streamed";
   return {.kernels = 1,
           .scratch_bytes = verdict.shared_bytes,

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <weft/engine/nest/axes.hpp>
+#include <weft/engine/nodes/composed.hpp>
 #include <weft/engine/nodes/permuted.hpp>
 #include <weft/engine/nodes/shared.hpp>
 
@@ -97,6 +98,9 @@ struct Unwrapped {
 
 template <tree_node Child, Binding B>
 struct Unwrapped<Shared<Child>, B> : Unwrapped<Child, B> {};
+
+template <class Recipe, Binding B>
+struct Unwrapped<Composed<Recipe>, B> : Unwrapped<typename Recipe::type, B> {};
 
 template <element T, tree_node Child, Binding B>
 struct Unwrapped<Map<T, Relabel, Child>, B> : Unwrapped<Child, B> {};

@@ -65,6 +65,46 @@ auto gather_lines(const L& lines, const I& indices, const IndexedAxis& axis) {
   return result;
 }
 
+/// The arrays in a tree of cheap operations on arrays and scalars; -1 for any other tree.
+template <class N>
+inline constexpr int cheap_arrays = is_stored<N> ? 1 : -1;
+template <element T>
+inline constexpr int cheap_arrays<Scalar<T>> = 0;
+template <element T, class Operation, tree_node... Children>
+inline constexpr int cheap_arrays<Map<T, Operation, Children...>> =
+    Operation::cost == Cost::low && ((cheap_arrays<Children> >= 0) && ...)
+        ? (0 + ... + cheap_arrays<Children>)
+        : -1;
+
+/// Such a tree, of this shape, on what `gather` takes from each of its arrays.
+template <tree_node N, any_shape S, class Gatherer>
+auto on_gathered(const N& node, const S& shape, const Gatherer& gather) {
+  if constexpr (is_stored<N>) {
+    return node_of(gather(reindex_node<S>(node, stretching(node.shape.extents(), shape.extents()))));
+  } else if constexpr (cheap_arrays<N> == 0) {
+    return node;
+  } else {
+    return hana::unpack(children(node), [&](const auto&... child) {
+      return node_of(combine_operands<typename N::value_type>(node.operation,
+                                                              on_gathered(child, shape, gather)...));
+    });
+  }
+}
+
+/// `gather(source)`. Cheap operations are moved behind the gather, so that only the elements that
+/// it reads are computed. With several arrays, that pays only if it reads few.
+template <tree_node N, class Gatherer>
+auto gathered(const N& source, const Gatherer& gather) {
+  if constexpr (is_stored<N> || cheap_arrays<N> < 1) {
+    return gather(source);
+  } else if constexpr (cheap_arrays<N> == 1) {
+    return wrap_node(on_gathered(source, source.shape, gather));
+  } else {
+    const auto late = wrap_node(on_gathered(source, source.shape, gather));
+    return either_of(late.size() <= source.shape.size() / 2, late, gather(source));
+  }
+}
+
 /// The axes of `take`'s result, as those of its source or else those of its indices.
 constexpr StaticExtents take_order(int source_rank, index_t axis, int index_rank, bool of_source) {
   StaticExtents order;
@@ -105,13 +145,15 @@ auto take(const E& e, const I& indices, detail::Axes<N> /*axis*/ = {}) {
   static_assert(E::rank - 1 + index_rank <= detail::max_rank, "weft: the rank is at most 8");
   if constexpr (Axis::exists && E::rank - 1 + index_rank <= detail::max_rank) {
     const detail::IndexedAxis along = Axis::of(e, "take");
-    const detail::Lines<Axis::slot, detail::node_t<E>> lines(detail::node_of(e));
     const auto checked =
-        detail::checked_indices(detail::wrap_node(detail::node_of(indices)), along);
-    return detail::gather_lines<detail::promoted_t<E>, detail::held_t<detail::node_t<E>>>(
-        detail::with_axes<detail::take_order(E::rank, Axis::number, index_rank, true)>(lines),
-        detail::with_axes<detail::take_order(E::rank, Axis::number, index_rank, false)>(checked),
-        along);
+        detail::with_axes<detail::take_order(E::rank, Axis::number, index_rank, false)>(
+            detail::checked_indices(detail::wrap_node(detail::node_of(indices)), along));
+    return detail::gathered(detail::node_of(e), [&]<class Source>(const Source& source) {
+      return detail::gather_lines<detail::canonical_t<typename Source::value_type>, detail::held_t<Source>>(
+          detail::with_axes<detail::take_order(E::rank, Axis::number, index_rank, true)>(
+              detail::Lines<Axis::slot, Source>(source)),
+          checked, along);
+    });
   } else {
     return detail::stand_in(e);
   }
@@ -131,9 +173,11 @@ auto take_along(const E& e, const I& indices, detail::Axes<N> /*axis*/ = {}) {
   if constexpr (detail::can_index_along<E, I, N>()) {
     using Axis = detail::GatheredAxis<E, N>;
     const detail::IndexedAxis along = Axis::of(e, "take_along");
-    const detail::Lines<Axis::slot, detail::node_t<E>> lines(detail::node_of(e));
-    return detail::gather_lines<detail::promoted_t<E>, detail::held_t<detail::node_t<E>>>(
-        lines, detail::checked_indices(indices, along), along);
+    const auto checked = detail::checked_indices(indices, along);
+    return detail::gathered(detail::node_of(e), [&]<class Source>(const Source& source) {
+      return detail::gather_lines<detail::canonical_t<typename Source::value_type>, detail::held_t<Source>>(
+          detail::Lines<Axis::slot, Source>(source), checked, along);
+    });
   } else {
     return detail::stand_in(e);
   }

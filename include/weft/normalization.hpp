@@ -2,39 +2,76 @@
 // their own, so a variant that a user spells out runs the same way.
 #pragma once
 
+#include <utility>
+
+#include <weft/engine/nodes/composed.hpp>
 #include <weft/reductions.hpp>
 
 namespace weft {
+namespace detail {
+
+template <unsigned Slots>
+struct Softmax {
+  template <expression E>
+  static auto of(const E& e) {
+    const auto x = shift_invariant<Slots>(e);
+    const auto weights = reusable(apply_operation<ExpOfNonpositive>(x - peak_of<Slots>(x)));
+    return own_product(weights, as_type<real_t<E>>(1 / total_of<Slots>(weights)));
+  }
+};
+
+template <unsigned Slots>
+struct LogSoftmax {
+  template <expression E>
+  static auto of(const E& e) {
+    const auto x = shift_invariant<Slots>(e);
+    const auto peak = reusable(peak_of<Slots>(x));
+    const auto shift = finite_shift(peak);
+    // The last term is 0 unless the peak is infinite.
+    return (x - shift) - (log_of_total<Slots>(x - shift) + (peak - shift));
+  }
+};
+
+template <unsigned Slots>
+struct LayerNorm {
+  template <expression E>
+  static WEFT_HOST_INLINE auto of(const E& e, double eps) {
+    return standardised<Slots>(e, eps);
+  }
+};
+
+template <class Function, class... Arguments>
+struct TreeOf {
+  using type = node_t<decltype(Function::of(std::declval<const Arguments&>()...))>;
+};
+
+/// `Function::of(e, parameters...)`, with the element type of `e` if that is a 16-bit float.
+template <class Function, expression E, class... Parameters>
+WEFT_HOST_INLINE auto composed(const E& e, const Parameters&... parameters) {
+  return typed_like<typename E::value_type>(
+      Access::make<Expr<Composed<TreeOf<Function, E, Parameters...>>>>(
+          forwarded_node(Function::of(e, parameters...))));
+}
+
+}  // namespace detail
 
 /// `exp(e)` over its sum along `axis`. A row of only -inf gives NaN.
 template <expression E, class Axis = detail::Axes<-1>>
 auto softmax(const E& e, Axis /*axis*/ = {}) {
-  using T = detail::real_t<E>;
-  constexpr unsigned slots = detail::checked_slots<Axis, E::rank>();
-  const auto x = detail::shift_invariant<slots>(e);
-  const auto weights = detail::reusable(
-      detail::apply_operation<detail::ExpOfNonpositive>(x - detail::peak_of<slots>(x)));
-  return detail::typed_like<typename E::value_type>(
-      detail::own_product(weights, detail::as_type<T>(1 / detail::total_of<slots>(weights))));
+  return detail::composed<detail::Softmax<detail::checked_slots<Axis, E::rank>()>>(e);
 }
 
 /// The logarithm of `softmax`, accurate where that underflows or is nearly 1.
 template <expression E, class Axis = detail::Axes<-1>>
 auto log_softmax(const E& e, Axis /*axis*/ = {}) {
-  constexpr unsigned slots = detail::checked_slots<Axis, E::rank>();
-  const auto x = detail::shift_invariant<slots>(e);
-  const auto peak = detail::reusable(detail::peak_of<slots>(x));
-  const auto shift = detail::finite_shift(peak);
-  // The last term is 0 unless the peak is infinite.
-  return detail::typed_like<typename E::value_type>(
-      (x - shift) - (detail::log_of_total<slots>(x - shift) + (peak - shift)));
+  return detail::composed<detail::LogSoftmax<detail::checked_slots<Axis, E::rank>()>>(e);
 }
 
 /// `(e - mean) / sqrt(var + eps)` along the last axis, with no scale or shift.
 template <expression E>
 auto layer_norm(const E& e, double eps = 1e-5) {
-  return detail::typed_like<typename E::value_type>(
-      detail::standardised<detail::checked_slots<detail::Axes<-1>, E::rank>()>(e, eps));
+  constexpr unsigned slots = detail::checked_slots<detail::Axes<-1>, E::rank>();
+  return detail::composed<detail::LayerNorm<slots>>(e, eps);
 }
 
 }  // namespace weft

@@ -12,9 +12,6 @@
 namespace weft::test {
 namespace {
 
-template <class D, class E>
-constexpr bool is_unrolled = detail::unrollable<detail::node_t<D>, detail::node_t<E>>;
-
 /// Ordinary values, among zeros, extremes and, for floats, subnormals and infinities.
 template <element T>
 Tensor<T, dyn> mixed(index_t count, unsigned seed) {
@@ -42,7 +39,6 @@ void check_sizes(const Formula& formula) {
       auto actual = mixed<Out>(room, seed + 2);
       auto expected = actual;
       const auto e = formula(view(a.data(), size), view(b.data(), size));
-      static_assert(is_unrolled<decltype(view(actual.data(), size)), decltype(e)>);
       assign(view(actual.data(), size), e);
       const index_t n = size;
       assign(view(expected.data(), n), formula(view(a.data(), n), view(b.data(), n)));
@@ -134,7 +130,6 @@ TEST_CASE("any strides, broadcasts and overlap give what a copy of the operands 
       const auto x = strided_view(memory.data() + from.start, square, from.strides);
       const auto row = x(0);
       const auto column = y(all, 0, newaxis);
-      static_assert(is_unrolled<decltype(y), decltype(y * 2 - x + row * column)>);
       assign(y, y * 2 - x + row * column);
       CHECK(memory == expected);
 

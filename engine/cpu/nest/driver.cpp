@@ -161,7 +161,8 @@ Verdict judge(const Traits& traits, const Guard& guard, const Call& call, const 
                   .threads = threads_of(traits, guard, call, executor),
                   .shared_bytes = guard.shared_bytes,
                   .loops = traits.loops,
-                  .streams = streams(traits, guard),
+                  .transposes = traits.transposes,
+.streams = streams(traits, guard),
                   .pack = traits.pack,
                   .instructions = traits.instructions};
   std::copy_n(call.end.begin(), traits.loops, verdict.extents.begin());

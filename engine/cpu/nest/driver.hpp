@@ -55,6 +55,7 @@ struct Traits {
   int lanes_loop;  ///< Which of them fills the lanes, from 0; -1 if none does.
   int lanes;       ///< The fewest elements in one instruction on the widest type.
   bool has_checks;
+  bool transposes;
   bool folds_columns;
   bool is_flat;
   bool can_stream;

@@ -73,8 +73,9 @@ struct Layout<B, LaneAxis, std::integer_sequence<int, J...>> {
     ((strides[J] = static_cast<Word>(stretched<J>(shape) ? 0 : given[place<S, J>])), ...);
   }
 
-  static WEFT_HOST_INLINE bool is_dense([[maybe_unused]] const Word* strides) {
-    return ((dense_stride<J> == 0 || strides[J] == dense_stride<J>)&&...);
+  /// Whether the strides from position `first` on are those that a step takes for granted.
+  static WEFT_HOST_INLINE bool is_dense([[maybe_unused]] const Word* strides, int first = 0) {
+    return ((J < first || dense_stride<J> == 0 || strides[J] == dense_stride<J>)&&...);
   }
 
   static WEFT_HOST_INLINE index_t lane_stride(const Word* strides) {

@@ -361,7 +361,8 @@ class Recorder<Nest, Writes<W...>> {
       const bool is_dense = MayBeColumn ? strides[Own::rank - 1] <= 1 : Own::is_dense(strides);
       // The stride of an axis with one index is 0, and is never used.
       if (!is_dense) [[unlikely]] {
-        refuse_if(Own::tuple > 1 || extents_[lanes_loop] != 1, Refusal::strided);
+        refuse_if(extents_[lanes_loop] != 1 || !Own::is_dense(strides, Own::list.lane + 1),
+                  Refusal::strided);
       }
     }
     note_gaps<B, L>(strides);

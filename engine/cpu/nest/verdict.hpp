@@ -14,6 +14,7 @@ struct Verdict {
   index_t shared_bytes = 0;  ///< Of the buffers that are filled before its loops.
   int loops = 0;
   PerAxis extents{};  ///< Of those loops, once they are joined.
+  bool transposes = false;
   bool streams = false;
   const char* pack = nullptr;
   const char* instructions = nullptr;

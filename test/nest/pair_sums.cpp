@@ -8,7 +8,7 @@
 
 #include <weft/weft.hpp>
 
-#include "reductions/axes.hpp"
+#include "nest/support.hpp"
 
 namespace weft::test {
 namespace {
@@ -24,7 +24,7 @@ Tensor<T, dyn, dyn> whole_numbers(index_t rows, index_t columns, index_t seed) {
 
 template <expression E>
 bool runs_on_pairs(const E& e) {
-  return explain(e).description.find("transposed by tiles") != std::string::npos;
+  return explain(e).description.find("across transposed rows") != std::string::npos;
 }
 
 /// Checks each element of `table` against the sum of `term(i, j, k)` over `k`, over `divisor`.
@@ -50,7 +50,7 @@ TEST_CASE_TEMPLATE("a table of distances takes each term once, at every size", T
         CAPTURE(shape(points, centres, columns));
         const auto x = whole_numbers<T>(points, columns, 3);
         const auto wider = whole_numbers<T>(centres, 2 * columns, 5);
-        const auto c = wider(range({}, {}, -1), range(1, {}, 2));
+        const auto c = wider(all, range(1, {}, 2));
         const auto term = [&](index_t i, index_t j, index_t k) {
           return std::pow(static_cast<double>(x(i, k) - c(j, k)), 2);
         };

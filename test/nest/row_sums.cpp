@@ -1,4 +1,4 @@
-// Sums of cheap formulas, which have a loop of their own. Whole numbers make every order exact.
+// Sums of cheap formulas. Whole numbers make every order exact.
 #include <doctest/doctest.h>
 
 #include <weft/weft.hpp>
