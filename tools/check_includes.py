@@ -21,6 +21,7 @@ ORDER = [
     "engine/nodes",
     "engine/nest",
     "engine/plan",
+    "engine/cpu/nest",
     "engine/cpu",
     "engine/diagnostics",
     "engine/io/npy",
@@ -32,7 +33,7 @@ ORDER = [
     "include",
 ]
 # Nor may the GPU's back end include the CPU's: what they share is in an earlier folder.
-CPU = {"kernels/cpu", "engine/cpu"}
+CPU = {"kernels/cpu", "engine/cpu/nest", "engine/cpu"}
 GPU = {"kernels/cuda", "engine/cuda/runtime", "engine/cuda"}
 
 INCLUDE = re.compile(r'^\s*#\s*include (?:<weft/([^>]+)>|"([^"]+)")', re.MULTILINE)
