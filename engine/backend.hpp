@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <weft/engine/cpu/routes.hpp>
+#include <weft/engine/routes.hpp>
 #include <weft/engine/diagnostics/route.hpp>
 #include <weft/engine/nodes/stored.hpp>
 #include <weft/kernels/cpu/scatter.hpp>

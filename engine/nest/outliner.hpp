@@ -96,7 +96,10 @@ class Outliner {
     const Stage& stage = out_.stages[number];
     const Stage& around = out_.stages[out_.loops[stage.home].owner];
     if (around.is_buffer && around.site == stage.site) return stage.home;
-    int loop = facts(stage.site).is_let && around.capacity > 1 ? around.home : stage.home;
+    int loop = stage.home;
+    for (int outer = loop; outer != 0 && facts(stage.site).is_let; outer = out_.loops[outer].parent) {
+      if (out_.stages[out_.loops[outer].owner].capacity > 1) loop = out_.loops[outer].parent;
+    }
     for (int other = 1; other != out_.stage_count; ++other) {
       if (out_.stages[other].site == stage.site) loop = common_loop(loop, out_.stages[other].home);
     }

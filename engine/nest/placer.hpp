@@ -186,12 +186,12 @@ class Placer {
   [[nodiscard]] constexpr bool is_stage(const Use& use, int home) const {
     const SubtreeFacts& subtree = forest_.subtrees[use.site];
     const SiteFacts& own = facts(use.site);
-    if (subtree.is_long_fold || own.is_check || own.kind == SiteKind::store) return true;
+    if (subtree.is_long_fold || own.is_check || own.is_let || own.kind == SiteKind::store) return true;
     // Such a stage can rest, if its operands turn out to be broadcast along those rows.
     if (own.is_costly && out_.loops[home].owner == 0 && out_.loops[home].lanes == 0) return true;
     const bool is_shuffled = own.kind == SiteKind::array && subtree.is_heavy &&
                              last_long_axis(own.binding) == out_.lane_axis(use.loop);
-    if (!subtree.computes && !is_shuffled && !own.is_let) return false;
+    if (!subtree.computes && !is_shuffled) return false;
     return home != use.loop || (subtree.is_heavy && subtree.readers > 1);
   }
 

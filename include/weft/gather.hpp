@@ -85,7 +85,7 @@ auto on_gathered(const N& node, const S& shape, const Gatherer& gather) {
     return node;
   } else {
     return hana::unpack(children(node), [&](const auto&... child) {
-      return node_of(combine_operands<typename N::value_type>(node.operation,
+      return node_of(combine_operands<canonical_t<typename N::value_type>>(node.operation,
                                                               on_gathered(child, shape, gather)...));
     });
   }

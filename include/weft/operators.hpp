@@ -1,6 +1,8 @@
 // The operators. Each binary one broadcasts, and takes a C++ scalar on either side.
 #pragma once
 
+#include <concepts>
+#include <type_traits>
 #include <utility>
 
 #include <weft/apply.hpp>
@@ -15,6 +17,15 @@ namespace detail {
 template <class A, operands<A> B>
 WEFT_HOST_INLINE auto own_product(const A& a, const B& b) {
   return apply_operation<OwnProduct>(a, b);
+}
+
+/// `Operation` on operands of which a temporary is taken over, unless it is both of them.
+template <class Operation, class A, class B>
+WEFT_HOST_INLINE auto apply_moving(A&& a, B&& b) {
+  if constexpr (std::same_as<std::remove_cvref_t<A>, std::remove_cvref_t<B>>) {
+    if (&a == &b) return apply_operation<Operation>(std::as_const(a), std::as_const(b));
+  }
+  return apply_operation<Operation>(std::forward<A>(a), std::forward<B>(b));
 }
 
 }  // namespace detail
@@ -47,16 +58,16 @@ constexpr auto operator/(const A& a, const B& b) {
 // a forwarding reference would not bind a bit-field.
 #define WEFT_ON_TEMPORARIES(symbol, Operation)                                          \
   template <class Advice, class Node, detail::value B>                                  \
-  constexpr auto operator symbol(detail::Lazy<Advice, Node>&& a, const B& b) {                    \
-    return detail::apply_operation<detail::Operation>(std::move(a), b);                 \
+  inline auto operator symbol(detail::Lazy<Advice, Node>&& a, const B& b) {                    \
+    return detail::apply_moving<detail::Operation>(std::move(a), b);                 \
   }                                                                                     \
   template <detail::value A, class Advice, class Node>                                  \
-  constexpr auto operator symbol(const A& a, detail::Lazy<Advice, Node>&& b) {                    \
-    return detail::apply_operation<detail::Operation>(a, std::move(b));                 \
+  inline auto operator symbol(const A& a, detail::Lazy<Advice, Node>&& b) {                    \
+    return detail::apply_moving<detail::Operation>(a, std::move(b));                 \
   }                                                                                     \
   template <class Advice, class Node, class Other, class OtherNode>                     \
-  constexpr auto operator symbol(detail::Lazy<Advice, Node>&& a, detail::Lazy<Other, OtherNode>&& b) { \
-    return detail::apply_operation<detail::Operation>(std::move(a), std::move(b));      \
+  inline auto operator symbol(detail::Lazy<Advice, Node>&& a, detail::Lazy<Other, OtherNode>&& b) { \
+    return detail::apply_moving<detail::Operation>(std::move(a), std::move(b));      \
   }
 WEFT_ON_TEMPORARIES(+, Add)
 WEFT_ON_TEMPORARIES(-, Subtract)

@@ -46,29 +46,29 @@ auto is_near(const A& a, const B& b, double rtol, double atol) {
 /// The sum; 0 over nothing. Integers widen to 64 bits. Floats are as accurate as a pairwise sum
 /// along every axis, and have the same bits at any thread count.
 template <expression E, class... Options>
-auto sum(const E& e, Options... /*options*/) {
+inline auto sum(const E& e, Options... /*options*/) {
   using T = detail::lane_type_t<E>;
   return detail::reduce_with<detail::SumOf<T>, detail::total_t<T>, Options...>(e);
 }
 
 /// The product; 1 over nothing. Integers widen to 64 bits.
 template <expression E, class... Options>
-auto prod(const E& e, Options... /*options*/) {
+inline auto prod(const E& e, Options... /*options*/) {
   using T = detail::lane_type_t<E>;
   return detail::reduce_with<detail::ProductOf<T>, detail::total_t<T>, Options...>(e);
 }
 
 /// The mean; NaN over nothing.
 template <expression E, class... Options>
-auto mean(const E& e, Options... /*options*/) {
+inline auto mean(const E& e, Options... /*options*/) {
   constexpr unsigned slots = detail::reduced_slots<E::rank, Options...>();
   return detail::reduction_of<E, slots, Options...>(
-      detail::as_type<detail::real_t<E>>(detail::mean_of<slots>(e)));
+      detail::as_type<detail::real_t<E>>(detail::precise_mean<slots>(e)));
 }
 
 /// The variance, which divides by the number of elements.
 template <expression E, class... Options>
-auto var(const E& e, Options... /*options*/) {
+inline auto var(const E& e, Options... /*options*/) {
   constexpr unsigned slots = detail::reduced_slots<E::rank, Options...>();
   return detail::reduction_of<E, slots, Options...>(
       detail::as_type<detail::real_t<E>>(detail::spread_of<false, slots>(e)));
@@ -76,7 +76,7 @@ auto var(const E& e, Options... /*options*/) {
 
 /// The square root of `var`.
 template <expression E, class... Options>
-auto stddev(const E& e, Options... /*options*/) {
+inline auto stddev(const E& e, Options... /*options*/) {
   constexpr unsigned slots = detail::reduced_slots<E::rank, Options...>();
   return detail::reduction_of<E, slots, Options...>(
       detail::as_type<detail::real_t<E>>(detail::spread_of<true, slots>(e)));
@@ -84,26 +84,26 @@ auto stddev(const E& e, Options... /*options*/) {
 
 /// The smallest element; NaN propagates. Throws `ShapeError` over nothing.
 template <expression E, detail::reduction_option... Options>
-auto min(const E& e, Options... /*options*/) {
+inline auto min(const E& e, Options... /*options*/) {
   return detail::select_with<detail::Extreme<detail::lane_type_t<E>, false>, Options...>(e);
 }
 
 /// The largest element; NaN propagates. Throws `ShapeError` over nothing.
 template <expression E, detail::reduction_option... Options>
-auto max(const E& e, Options... /*options*/) {
+inline auto max(const E& e, Options... /*options*/) {
   return detail::select_with<detail::Extreme<detail::lane_type_t<E>, true>, Options...>(e);
 }
 
 /// The position of the first NaN, or else of the first smallest element, counted in row-major order
 /// over the reduced axes. Throws `ShapeError` over nothing.
 template <expression E, class... Options>
-auto argmin(const E& e, Options... /*options*/) {
+inline auto argmin(const E& e, Options... /*options*/) {
   return detail::select_with<detail::ArgExtreme<detail::lane_type_t<E>, false>, Options...>(e);
 }
 
 /// As `argmin`, for the largest element.
 template <expression E, class... Options>
-auto argmax(const E& e, Options... /*options*/) {
+inline auto argmax(const E& e, Options... /*options*/) {
   return detail::select_with<detail::ArgExtreme<detail::lane_type_t<E>, true>, Options...>(e);
 }
 

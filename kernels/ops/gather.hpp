@@ -45,9 +45,10 @@ struct Gather : Op<Domain::values, Cost::high> {
     if (count == V::size && all_lanes(address == consecutive)) {
       return load<V::size>(pointer(addresses.lane[0]));
     }
-    LaneArray<memory_lane_t<T>, V::size> values{};
-    for (int i = 0; i < count; ++i) {
-      std::memcpy(&values.lane[i], pointer(addresses.lane[i]), sizeof(T));
+    LaneArray<memory_lane_t<T>, V::size> values;
+    // The spare lanes get copies of the first, which raise no floating-point trap of their own.
+    for (int i = 0; i < V::size; ++i) {
+      std::memcpy(&values.lane[i], pointer(addresses.lane[i < count ? i : 0]), sizeof(T));
     }
     return load<V::size>(values.lane);
   }

@@ -37,6 +37,7 @@ struct ScalarFunction : UserOp {
       for (int i = 0; i < count; ++i) {
         out.lane[i] = static_cast<Lane>(function(static_cast<In>(in[i])...));
       }
+      for (int i = count; i < N; ++i) out.lane[i] = out.lane[0];
     }
     return load_lanes<Out, N>(out.lane);
   }

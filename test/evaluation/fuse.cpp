@@ -80,5 +80,21 @@ TEST_CASE("stores of different shapes, types and kinds") {
   CHECK(values(halves) == Values{1, 4.5, 1, 4.5});
 }
 
+TEST_CASE("stores to the members of tuples leave what no store names") {
+  for (const index_t n : {1, 5, 3000}) {
+    const auto x = counting<int>(n);
+    auto y = zeros<int>(n, 3);
+    auto some = zeros<int>(n, 3);
+    fuse(store(y(all, 2), x + 2), store(y(all, 0), x + 0), store(y(all, 1), x + 1));
+    fuse(store(some(all, 0), x + 0), store(some(all, 1), x + 1));
+    index_t wrong = 0;
+    for (index_t i = 0; i != 3 * n; ++i) {
+      wrong += y.data()[i] == i / 3 + i % 3 ? 0 : 1;
+      wrong += some.data()[i] == (i % 3 == 2 ? 0 : y.data()[i]) ? 0 : 1;
+    }
+    CHECK(wrong == 0);
+  }
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -1,4 +1,5 @@
 // What the guard leaves to the planner, and what `explain` says of that.
+#include <cfenv>
 #include <cstdint>
 #include <string>
 
@@ -58,6 +59,16 @@ TEST_CASE("a bad index leaves a destination of any size as it was") {
   }
 }
 
+TEST_CASE("the spare lanes after a gather or a user's function raise no trap") {
+  const auto x = full<float>(2, 3);
+  std::feclearexcept(FE_ALL_EXCEPT);
+  const auto gathered = eval(1 / take(x, ones<int>(3)));
+  const auto computed = eval(1 / elementwise([](float v) { return v; }, x));
+  CHECK(std::fetestexcept(FE_DIVBYZERO | FE_INVALID) == 0);
+  CHECK(values(gathered) == repeated(0.5, 3));
+  CHECK(values(computed) == repeated(0.5, 3));
+}
+
 TEST_CASE("a gather of cheap arithmetic computes only what it reads") {
   const auto images = counting<std::uint8_t>(500, 40);
   const auto means = counting<float>(40);
@@ -65,6 +76,7 @@ TEST_CASE("a gather of cheap arithmetic computes only what it reads") {
   CHECK(explain(batch).scratch_bytes < 1000);
   CHECK(batch(0, 5).item() == 125 / 2.F - 5);
   CHECK(batch(1, 39).item() == 19'999 % 256 / 2.F - 39);
+  CHECK(take(cast<long long>(means + means), 3).item() == 6);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Subtrees of one type, which may or may not be the same; and statements that read what they write.
 #include <limits>
+#include <utility>
 
 #include "evaluation/counted.hpp"
 #include "nest/support.hpp"
@@ -67,6 +68,33 @@ TEST_CASE("a user's function sees each element once") {
     CHECK(total.item() == std::numeric_limits<float>::infinity());
     CHECK(calls.take() == n);
   }
+}
+
+TEST_CASE("a let is computed once, also under subtrees of one type") {
+  CallCounter calls;
+  const auto x = counting<int>(4, 100);
+  const auto y = counting<int>(4, 100);
+  const auto sums = let(calls(x), [&](const auto& v) { return v * x + v * y; });
+  CHECK(eval(sums)(3, 99) == 20 * 399 * 399);
+  CHECK(calls.take() == 400);
+  const auto peaks = let(calls(x), [&](const auto& v) {
+    return max(max(v + x, last)) + max(max(v + y, last));
+  });
+  CHECK(explain(peaks).route == Route::nest);
+  CHECK(peaks.item() == 22 * 399);
+  CHECK(calls.take() == 400);
+}
+
+TEST_CASE("a let may reorder short axes") {
+  const auto m = tensor<int>({{1, 2, 3}, {4, 5, 6}});
+  CHECK(values(let(transpose(m * 2), [](const auto& v) { return v + 1; })) ==
+        Values{3, 9, 5, 11, 7, 13});
+}
+
+TEST_CASE("an operand that is moved from may be the other operand too") {
+  auto v = let(counting<int>(3) + 1, [](const auto& each) { return each; });
+  // NOLINTNEXTLINE(bugprone-use-after-move)
+  CHECK(values(std::move(v) * v) == Values{1, 4, 9});
 }
 
 }  // namespace

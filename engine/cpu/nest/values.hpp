@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <type_traits>
 #include <utility>
 
 #include <weft/engine/cpu/nest/access.hpp>
@@ -53,7 +54,7 @@ struct Combine<S, Sites<Child...>> {
     } else if constexpr (S::facts.kind == SiteKind::operation) {
       return operate(step.count, words, value_of<Child, First + I>(step, record)...);
     } else {
-      return (value_of<Child, First + I>(step, record), ...);
+      return pass_on(value_of<Child, First + I>(step, record)...);
     }
   }
 
@@ -68,6 +69,15 @@ struct Combine<S, Sites<Child...>> {
   static WEFT_HOST_INLINE void take_each(const Take& take, const X&... x) {
     WEFT_UNROLLED
     for (int i = 0; i != S::width; ++i) take(i, pick<Child>(x, i)...);
+  }
+
+  /// The values of the one child, whose short axes may be in another order.
+  template <class X>
+  static WEFT_HOST_INLINE auto pass_on(const X& x) {
+    Values<std::remove_cvref_t<decltype(x.at[0])>, S::width> values;
+    WEFT_UNROLLED
+    for (int i = 0; i != S::width; ++i) put(values.at[i], pick<Child>(x, i)...);
+    return values;
   }
 
   template <class... X>

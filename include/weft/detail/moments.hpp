@@ -2,10 +2,8 @@
 // before anything is squared.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <concepts>
-#include <cstddef>
 #include <limits>
 #include <utility>
 
@@ -32,28 +30,6 @@ WEFT_HOST_INLINE auto precise_mean(const E& e) {
     return fold_slots<IntegerMean<T>, Slots>(e) * nan_if_empty;
   } else {
     return fold_slots<DoubleSum<true>, Slots>(as_type<double>(e)) * nan_if_empty;
-  }
-}
-
-/// Whether the type of a shape shows that `slots` have only a few elements.
-template <any_shape S>
-constexpr bool are_few(unsigned slots) {
-  index_t count = 1;
-  for (std::size_t axis = 0; axis != S::rank; ++axis) {
-    const index_t extent = has_axis(slots, axis, S::rank) ? S::static_extents[axis] : 1;
-    count = extent < 1 || extent > 16 ? 17 : std::min<index_t>(count * extent, 17);
-  }
-  return count <= 16;
-}
-
-/// The mean over `Slots`, as accurate as a sum. For a few floats, converting each to double and
-/// dividing there would be most of the work.
-template <unsigned Slots, expression E>
-auto mean_of(const E& e) {
-  if constexpr (narrow_reals<E> && are_few<typename E::shape_type>(Slots)) {
-    return own_product(total_of<Slots>(as_type<float>(e)), 1 / count_of<Slots>(e));
-  } else {
-    return precise_mean<Slots>(e);
   }
 }
 
