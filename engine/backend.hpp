@@ -6,9 +6,9 @@
 #include <type_traits>
 #include <utility>
 
-#include <weft/engine/routes.hpp>
 #include <weft/engine/diagnostics/route.hpp>
 #include <weft/engine/nodes/stored.hpp>
+#include <weft/engine/routes.hpp>
 #include <weft/kernels/cpu/scatter.hpp>
 
 namespace weft {

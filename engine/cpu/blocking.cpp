@@ -2,8 +2,8 @@
 #include <memory>
 #include <utility>
 
-#include <weft/engine/cpu/lookahead.hpp>
 #include <weft/engine/cpu/blocking.hpp>
+#include <weft/engine/cpu/lookahead.hpp>
 #include <weft/engine/plan/membership.hpp>
 #include <weft/kernels/cpu/threads.hpp>
 
@@ -29,11 +29,13 @@ class TraversalBuilder {
     for (const Member& member : group_.members) work += loop_of(member).work();
     traversal_.blocks = group_.blocks();
     traversal_.splits = group_.splits;
-    traversal_.threads = static_cast<int>(std::min<index_t>(
-        threads_for(work, most_threads), traversal_.splits != 0 ? traversal_.splits : traversal_.blocks));
+    traversal_.threads = static_cast<int>(
+        std::min<index_t>(threads_for(work, most_threads),
+                          traversal_.splits != 0 ? traversal_.splits : traversal_.blocks));
     traversal_.axes = group_.extents.size();
     std::ranges::copy(group_.extents, traversal_.grid.begin());
-    if (traversal_.axes != 0) traversal_.grid[traversal_.axes - 1] = ceil_div(group_.extents.back(), group_.chunk);
+    if (traversal_.axes != 0)
+      traversal_.grid[traversal_.axes - 1] = ceil_div(group_.extents.back(), group_.chunk);
 
     find_local_scratch();
     List<List<Movement, 1>, 4> movements;

@@ -40,8 +40,9 @@ Schedule::Schedule(std::span<const Assignment> assignments, const Cpu& executor,
           checks.emplace_back(traversals.count(), check);
         }
       }
-      build_traversal(traversals.emplace_back(program.passes[group.members.back().pass].role).traversal, group,
-                 program, executor.threads);
+      build_traversal(
+          traversals.emplace_back(program.passes[group.members.back().pass].role).traversal, group,
+          program, executor.threads);
     }
     scratch = std::move(program.scratch);
     return;

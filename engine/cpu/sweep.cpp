@@ -29,8 +29,7 @@ Cursor cursor_for(const Tiling& tiling, int index, std::byte* buffer) {
   switch (access.mode) {
     case Mode::direct:
     case Mode::counted:
-      return {buffer, bytes, bytes, false,
-              operand.strides[tiling.chunked - 1] * bytes};
+      return {buffer, bytes, bytes, false, operand.strides[tiling.chunked - 1] * bytes};
     case Mode::splat:
       return {buffer, 0, 0, false, access.pitch * bytes};
     case Mode::temporary:

@@ -241,9 +241,10 @@ List<int, 4> tuple_from(const Tiling& tiling, int first) {
     const LoopOperand& operand = operands[index];
     const auto gap = static_cast<index_t>(reinterpret_cast<std::uintptr_t>(operand.data) -
                                           reinterpret_cast<std::uintptr_t>(lead.data));
-    return tiling.accesses[index].mode == Mode::copied && operand.kind == LoopOperand::Kind::memory &&
-           operand.is_stored && !operand.is_masked && !operand.is_by_address() &&
-           operand.type == lead.type && operand.strides == lead.strides &&
+    return tiling.accesses[index].mode == Mode::copied &&
+           operand.kind == LoopOperand::Kind::memory && operand.is_stored && !operand.is_masked &&
+           !operand.is_by_address() && operand.type == lead.type &&
+           operand.strides == lead.strides &&
            gap == (place + lead.offset - operand.offset) * lead.type.bytes;
   };
   const index_t count = lead.strides.back();

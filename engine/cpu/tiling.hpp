@@ -16,10 +16,10 @@ struct OperandAccess {
     direct,  ///< It is consecutive where it lies.
     splat,   ///< It is one value, repeated in a buffer that does not advance.
     copied,  ///< It goes through a buffer. A pattern that repeats from tile to tile is copied once.
-    temporary,   ///< It lives in a buffer of one strip.
-    collected,   ///< The calls fill a buffer with it, which is then folded.
-    counted,     ///< It is consecutive integers, which a `run_address` stands for.
-    folded,      ///< It belongs to the fold, which takes any strides.
+    temporary,  ///< It lives in a buffer of one strip.
+    collected,  ///< The calls fill a buffer with it, which is then folded.
+    counted,    ///< It is consecutive integers, which a `run_address` stands for.
+    folded,     ///< It belongs to the fold, which takes any strides.
   };
 
   Mode mode = Mode::temporary;
@@ -78,11 +78,11 @@ struct Tiling {
   index_t rows = 1;  ///< The rows in one tile.
   /// The longest batch of a kernel; for a streamed operand, at least a cache line.
   index_t batch = 1;
-  index_t strip = 1;  ///< The elements that one kernel computes before the next takes over.
-  int streamed = -1;  ///< The operand that rows are aligned for, if any is streamed.
-  bool is_large = false;     ///< Whether it moves more memory than the caches hold.
-  bool may_repeat = false;   ///< Whether computing an element twice does no harm.
-  index_t strip_rows = 1;    ///< The rows that one kernel computes before the next takes over.
+  index_t strip = 1;        ///< The elements that one kernel computes before the next takes over.
+  int streamed = -1;        ///< The operand that rows are aligned for, if any is streamed.
+  bool is_large = false;    ///< Whether it moves more memory than the caches hold.
+  bool may_repeat = false;  ///< Whether computing an element twice does no harm.
+  index_t strip_rows = 1;   ///< The rows that one kernel computes before the next takes over.
   /// The operands that are prefetched, so that memory stays busy while the kernels compute.
   List<int, 8> prefetched;
   int prefetcher = 0;  ///< The call that takes longest, and so prefetches as it computes.

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <memory>
 
-#include <weft/engine/cpu/traversal.hpp>
 #include <weft/engine/cpu/sweep.hpp>
+#include <weft/engine/cpu/traversal.hpp>
 #include <weft/kernels/cpu/fold.hpp>
 #include <weft/kernels/cpu/threads.hpp>
 #include <weft/kernels/simd/instructions.hpp>

@@ -29,14 +29,15 @@ void write_loop(std::ostream& out, const Tiling& tiling) {
   write_calls(out, tiling.loop, [&](int operand) { return access_text(tiling, operand); });
 }
 
-/// Whether `traversal` only converts or combines totals that the traversal before it has left in scratch. It
-/// is then shown as the end of that kernel, and not counted as another.
+/// Whether `traversal` only converts or combines totals that the traversal before it has left in
+/// scratch. It is then shown as the end of that kernel, and not counted as another.
 bool finishes_reduction(const Traversal& traversal, const Traversal& before) {
   const BlockedLoop& fold = before.loops.back();
   return traversal.blocks == 0 && traversal.loops[0].tiling.loop.size() == fold.totals &&
-         std::ranges::none_of(traversal.loops[0].tiling.loop.operands, [](const LoopOperand& operand) {
-           return operand.kind == LoopOperand::Kind::memory && operand.is_loaded;
-         });
+         std::ranges::none_of(
+             traversal.loops[0].tiling.loop.operands, [](const LoopOperand& operand) {
+               return operand.kind == LoopOperand::Kind::memory && operand.is_loaded;
+             });
 }
 
 void write_heading(std::ostream& out, int number, const ScheduledTraversal& scheduled) {

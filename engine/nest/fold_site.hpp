@@ -80,7 +80,7 @@ struct FoldSite : Terms<R, Operand>::template Base<N, B, B | Folded> {
                                    .work = R::has_extra && !R::adds_floats ? 4 : 1,
                                    .is_costly = true,
                                    .rounds = !is_exact_reducer<R>,
-.may_repeat = R::can_lose_range};
+                                   .may_repeat = R::can_lose_range};
 
   static WEFT_HOST_INLINE const Operand& operand(const N& node) {
     return only_child(unwrapped<Reduced<R, Slots, Operand>>(node));
@@ -90,7 +90,6 @@ struct FoldSite : Terms<R, Operand>::template Base<N, B, B | Folded> {
   static WEFT_HOST_INLINE const auto& child(const N& node) {
     return Taken::template child<I>(operand(node));
   }
-
 };
 
 template <class Reducer, unsigned Slots, tree_node Operand, Binding B>

@@ -90,9 +90,9 @@ struct Stage {
 struct Use {
   int site = 0;
   int loop = 0;
-  int consumer = 0;     ///< That stage.
-  int offset = 0;       ///< Of its words in the consumer's record.
-  int stage = 0;        ///< The stage that gives its value; 0 if it is inlined.
+  int consumer = 0;  ///< That stage.
+  int offset = 0;    ///< Of its words in the consumer's record.
+  int stage = 0;     ///< The stage that gives its value; 0 if it is inlined.
   /// For an array that its stage reads many times: the first of those uses. Otherwise 0.
   int original = 0;
   int first_child = 0;  ///< If it is inlined, the uses of its children start here.

@@ -28,7 +28,8 @@ class Outliner {
       const int number = out_.order[place];
       Stage& stage = out_.stages[number];
       const SiteFacts& own = facts(stage.site);
-      stage.capacity = std::min(reads[number] / reads[out_.loops[stage.home].owner], most_instances);
+      stage.capacity =
+          std::min(reads[number] / reads[out_.loops[stage.home].owner], most_instances);
       if (own.kind == SiteKind::store) stage.stores = 1U << (most_children - stores++);
       stage.is_checked = stage.is_checked || own.is_check ||
                          (number != 0 && stage.loops != 0 && subtree(stage.site).has_check);
@@ -97,7 +98,8 @@ class Outliner {
     const Stage& around = out_.stages[out_.loops[stage.home].owner];
     if (around.is_buffer && around.site == stage.site) return stage.home;
     int loop = stage.home;
-    for (int outer = loop; outer != 0 && facts(stage.site).is_let; outer = out_.loops[outer].parent) {
+    for (int outer = loop; outer != 0 && facts(stage.site).is_let;
+         outer = out_.loops[outer].parent) {
       if (out_.stages[out_.loops[outer].owner].capacity > 1) loop = out_.loops[outer].parent;
     }
     for (int other = 1; other != out_.stage_count; ++other) {
@@ -163,7 +165,8 @@ class Outliner {
     const int narrowest = loop.narrowest == 0 ? 4 : loop.narrowest;
     loop.widest = std::max(loop.widest, 1);
     loop.narrow = register_bytes / std::max(narrowest, 4);
-    loop.wide = std::max({loop.narrow, std::min(register_bytes, 32) / narrowest, registers * register_bytes / loop.widest});
+    loop.wide = std::max({loop.narrow, std::min(register_bytes, 32) / narrowest,
+                          registers * register_bytes / loop.widest});
     loop.wide = std::min(loop.wide, 64);
     out_.transposes = out_.transposes || loop.transposes;
   }
@@ -184,8 +187,8 @@ class Outliner {
       stage.may_rest = home.lanes == 0 && !out_.has_function && own.kind != SiteKind::store;
     }
     const bool has_stores = forest_.vertices[forest_.size - 1].arity > 1;
-    if (has_stores && (stage.loops != 0 || own.is_check ||
-                       (std::popcount(stage.stores) > 1 && !own.is_let))) {
+    if (has_stores &&
+        (stage.loops != 0 || own.is_check || (std::popcount(stage.stores) > 1 && !own.is_let))) {
       out_.reorders_stores = true;
     }
     if (!stage.is_buffer && stage.loops != 0) note_fold(stage);
@@ -209,7 +212,8 @@ class Outliner {
     for (int other = 1; other != out_.loop_count; ++other) {
       if (out_.loops[other].parent != loop.parent) continue;
       ++passes;
-      is_slowest = is_slowest && (out_.loops[other].owner == 0 || work_in(other) <= work_in(number));
+      is_slowest =
+          is_slowest && (out_.loops[other].owner == 0 || work_in(other) <= work_in(number));
     }
     loop.prefetches = passes > 1 && is_slowest && loop.parent != 0 && loop.owner != 0;
     const bool is_innermost = deepest_[number] == loop.depth;

@@ -17,7 +17,8 @@ struct KeptSites {
 /// Fills in the loops, the stages and the uses of an outline.
 class Placer {
  public:
-  constexpr Placer(Outline& outline, const Forest& forest, const KeptSites& kept, bool may_transpose)
+  constexpr Placer(Outline& outline, const Forest& forest, const KeptSites& kept,
+                   bool may_transpose)
       : out_(outline), forest_(forest), kept_(kept), may_transpose_(may_transpose) {}
 
   constexpr void place_statement() {
@@ -172,7 +173,8 @@ class Placer {
       const Loop& each = out_.loops[loop];
       const bool repeats = (set_of(each.axis) & subtree.axes) == 0;
       const Stage& owner = out_.stages[each.owner];
-      const bool calls_again = subtree.has_function && !owner.is_buffer && facts(owner.site).may_repeat;
+      const bool calls_again =
+          subtree.has_function && !owner.is_buffer && facts(owner.site).may_repeat;
       if (calls_again || (repeats && (subtree.is_costly || subtree.is_slow)) ||
           (level != 0 && each.depth >= level) ||
           (is_transposed && each.depth > lanes.depth && each.owner != lanes.owner)) {
@@ -186,7 +188,8 @@ class Placer {
   [[nodiscard]] constexpr bool is_stage(const Use& use, int home) const {
     const SubtreeFacts& subtree = forest_.subtrees[use.site];
     const SiteFacts& own = facts(use.site);
-    if (subtree.is_long_fold || own.is_check || own.is_let || own.kind == SiteKind::store) return true;
+    if (subtree.is_long_fold || own.is_check || own.is_let || own.kind == SiteKind::store)
+      return true;
     // Such a stage can rest, if its operands turn out to be broadcast along those rows.
     if (own.is_costly && out_.loops[home].owner == 0 && out_.loops[home].lanes == 0) return true;
     const bool is_shuffled = own.kind == SiteKind::array && subtree.is_heavy &&

@@ -32,8 +32,8 @@ template <class A, class B>
 WEFT_HOST_INLINE bool have_same_layout(const A& a, const B& b) {
   index_t differences = 0;
   for (std::size_t axis = 0; axis != a.strides.size(); ++axis) {
-    differences |= (a.shape.extents()[axis] ^ b.shape.extents()[axis]) |
-                   (a.strides[axis] ^ b.strides[axis]);
+    differences |=
+        (a.shape.extents()[axis] ^ b.shape.extents()[axis]) | (a.strides[axis] ^ b.strides[axis]);
   }
   return differences == 0;
 }
@@ -160,8 +160,8 @@ struct Site<Map<T, Operation, Children...>, B>
   }
 
   template <any_lanes... V>
-  static WEFT_HOST_INLINE auto apply([[maybe_unused]] int count,
-                                     [[maybe_unused]] const Word* words, V... x) {
+  static WEFT_HOST_INLINE auto apply([[maybe_unused]] int count, [[maybe_unused]] const Word* words,
+                                     V... x) {
     if constexpr (stateful<Operation>) {
       return (*pointer_at<const Operation>(static_cast<index_t>(*words)))(count, x...);
     } else if constexpr (Operation::counts_lanes) {
@@ -216,11 +216,14 @@ struct Site<Checked<Value, Report>, B> : BasicSite<Checked<Value, Report>, B, si
 
 /// A nest has only the first of the two.
 template <tree_node First, tree_node Second, Choice Why, Binding B>
-struct Site<Either<First, Second, Why>, B> : BasicSite<Either<First, Second, Why>, B, site_t<First, B>> {
+struct Site<Either<First, Second, Why>, B>
+    : BasicSite<Either<First, Second, Why>, B, site_t<First, B>> {
   using Node = Either<First, Second, Why>;
   static constexpr SiteFacts facts{.binding = B};
 
-  static WEFT_HOST_INLINE bool applies(const Node& node) { return Why == Choice::of_plan || node.takes_first; }
+  static WEFT_HOST_INLINE bool applies(const Node& node) {
+    return Why == Choice::of_plan || node.takes_first;
+  }
   static WEFT_HOST_INLINE bool same(const Node& a, const Node& b) {
     return applies(a) && applies(b);
   }

@@ -73,7 +73,8 @@ struct Forest {
   constexpr Forest(const Vertex* table, int count) : vertices(table), size(count) {
     for (int site = 0; site != size; ++site) {
       subtrees[site] = subtree_facts(vertices[site], subtrees);
-      for (int i = 0; i != vertices[site].arity; ++i) ++subtrees[vertices[site].children[i]].readers;
+      for (int i = 0; i != vertices[site].arity; ++i)
+        ++subtrees[vertices[site].children[i]].readers;
     }
   }
 
@@ -88,8 +89,8 @@ struct Forest {
     return false;
   }
 
-  /// Whether there is a table of cheap pairs under `site`, such as the distances between the rows of
-  /// `x(all, newaxis)` and those of `c`. It shows in `c`, which lacks the axis before its rows.
+  /// Whether there is a table of cheap pairs under `site`, such as the distances between the rows
+  /// of `x(all, newaxis)` and those of `c`. It shows in `c`, which lacks the axis before its rows.
   [[nodiscard]] constexpr bool has_pairs(int site, AxisSet axes) const {
     const Vertex& vertex = vertices[site];
     const Binding binding = vertex.facts.binding;
@@ -97,7 +98,8 @@ struct Forest {
       return false;
     const AxisSet rows = set_of(last_long_axis(binding));
     const AxisSet others = set_of(last_long_axis(only(binding, ~rows)));
-    const bool may_be_table = subtrees[site].is_long_fold && others != 0 && !subtrees[site].has_costly_operation;
+    const bool may_be_table =
+        subtrees[site].is_long_fold && others != 0 && !subtrees[site].has_costly_operation;
     const AxisSet columns = set_of(last_long_axis(vertex.facts.folded));
     for (int i = 0; i != vertex.arity; ++i) {
       if (may_be_table && has_array(vertex.children[i], rows | columns, others)) return true;

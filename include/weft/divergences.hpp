@@ -47,8 +47,8 @@ struct Divergence {
     const auto log_q = second.small_logs();
     const auto terms_with = [&](const auto& logs) { return first.total(surprise<M>(log_p, logs)); };
     // Logits that are read once are cheaper to shift in the loop of the sum than to store.
-    const auto total = apply_operation<Expectation>(first.expectation(
-        either_of<Choice::of_plan>(log_q.size() == terms.size(), terms_with(log_q), terms_with(reusable(log_q)))));
+    const auto total = apply_operation<Expectation>(first.expectation(either_of<Choice::of_plan>(
+        log_q.size() == terms.size(), terms_with(log_q), terms_with(reusable(log_q)))));
     if constexpr (M == Measure::kl) {
       return drop_slots<last_axis>(
           as_type<T>(relu(total + (second.log_total() - first.log_total()))));

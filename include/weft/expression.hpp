@@ -6,12 +6,12 @@
 #include <type_traits>
 #include <utility>
 
+#include <weft/detail/slicing.hpp>
 #include <weft/engine/backend.hpp>
 #include <weft/engine/diagnostics/print.hpp>
 #include <weft/engine/nodes/scalar.hpp>
 #include <weft/engine/nodes/shared.hpp>
 #include <weft/engine/tree/promotion.hpp>
-#include <weft/detail/slicing.hpp>
 
 namespace weft {
 

@@ -80,13 +80,14 @@ inline constexpr int cheap_arrays<Map<T, Operation, Children...>> =
 template <tree_node N, any_shape S, class Gatherer>
 auto on_gathered(const N& node, const S& shape, const Gatherer& gather) {
   if constexpr (is_stored<N>) {
-    return node_of(gather(reindex_node<S>(node, stretching(node.shape.extents(), shape.extents()))));
+    return node_of(
+        gather(reindex_node<S>(node, stretching(node.shape.extents(), shape.extents()))));
   } else if constexpr (cheap_arrays<N> == 0) {
     return node;
   } else {
     return hana::unpack(children(node), [&](const auto&... child) {
-      return node_of(combine_operands<canonical_t<typename N::value_type>>(node.operation,
-                                                              on_gathered(child, shape, gather)...));
+      return node_of(combine_operands<canonical_t<typename N::value_type>>(
+          node.operation, on_gathered(child, shape, gather)...));
     });
   }
 }
@@ -149,7 +150,8 @@ auto take(const E& e, const I& indices, detail::Axes<N> /*axis*/ = {}) {
         detail::with_axes<detail::take_order(E::rank, Axis::number, index_rank, false)>(
             detail::checked_indices(detail::wrap_node(detail::node_of(indices)), along));
     return detail::gathered(detail::node_of(e), [&]<class Source>(const Source& source) {
-      return detail::gather_lines<detail::canonical_t<typename Source::value_type>, detail::held_t<Source>>(
+      return detail::gather_lines<detail::canonical_t<typename Source::value_type>,
+                                  detail::held_t<Source>>(
           detail::with_axes<detail::take_order(E::rank, Axis::number, index_rank, true)>(
               detail::Lines<Axis::slot, Source>(source)),
           checked, along);
@@ -175,8 +177,9 @@ auto take_along(const E& e, const I& indices, detail::Axes<N> /*axis*/ = {}) {
     const detail::IndexedAxis along = Axis::of(e, "take_along");
     const auto checked = detail::checked_indices(indices, along);
     return detail::gathered(detail::node_of(e), [&]<class Source>(const Source& source) {
-      return detail::gather_lines<detail::canonical_t<typename Source::value_type>, detail::held_t<Source>>(
-          detail::Lines<Axis::slot, Source>(source), checked, along);
+      return detail::gather_lines<detail::canonical_t<typename Source::value_type>,
+                                  detail::held_t<Source>>(detail::Lines<Axis::slot, Source>(source),
+                                                          checked, along);
     });
   } else {
     return detail::stand_in(e);

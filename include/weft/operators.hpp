@@ -54,20 +54,21 @@ constexpr auto operator/(const A& a, const B& b) {
   return detail::apply_operation<detail::Divide>(a, b);
 }
 
-// The same four take over a lazy operand that is a temporary. They are apart from those above, since
-// a forwarding reference would not bind a bit-field.
-#define WEFT_ON_TEMPORARIES(symbol, Operation)                                          \
-  template <class Advice, class Node, detail::value B>                                  \
-  inline auto operator symbol(detail::Lazy<Advice, Node>&& a, const B& b) {                    \
-    return detail::apply_moving<detail::Operation>(std::move(a), b);                 \
-  }                                                                                     \
-  template <detail::value A, class Advice, class Node>                                  \
-  inline auto operator symbol(const A& a, detail::Lazy<Advice, Node>&& b) {                    \
-    return detail::apply_moving<detail::Operation>(a, std::move(b));                 \
-  }                                                                                     \
-  template <class Advice, class Node, class Other, class OtherNode>                     \
-  inline auto operator symbol(detail::Lazy<Advice, Node>&& a, detail::Lazy<Other, OtherNode>&& b) { \
-    return detail::apply_moving<detail::Operation>(std::move(a), std::move(b));      \
+// The same four take over a lazy operand that is a temporary. They are apart from those above,
+// since a forwarding reference would not bind a bit-field.
+#define WEFT_ON_TEMPORARIES(symbol, Operation)                                  \
+  template <class Advice, class Node, detail::value B>                          \
+  inline auto operator symbol(detail::Lazy<Advice, Node>&& a, const B& b) {     \
+    return detail::apply_moving<detail::Operation>(std::move(a), b);            \
+  }                                                                             \
+  template <detail::value A, class Advice, class Node>                          \
+  inline auto operator symbol(const A& a, detail::Lazy<Advice, Node>&& b) {     \
+    return detail::apply_moving<detail::Operation>(a, std::move(b));            \
+  }                                                                             \
+  template <class Advice, class Node, class Other, class OtherNode>             \
+  inline auto operator symbol(detail::Lazy<Advice, Node>&& a,                   \
+                              detail::Lazy<Other, OtherNode>&& b) {             \
+    return detail::apply_moving<detail::Operation>(std::move(a), std::move(b)); \
   }
 WEFT_ON_TEMPORARIES(+, Add)
 WEFT_ON_TEMPORARIES(-, Subtract)

@@ -17,7 +17,8 @@ namespace detail {
 /// `node(subscripts...)` for stored elements: on the host, one of them if each axis has an integer;
 /// else a view.
 template <bool Writable, element T, any_shape S, Residence Place, class... Subscripts>
-WEFT_HOST_INLINE decltype(auto) index_stored(const Stored<T, S, Place>& node, const Subscripts&... subscripts) {
+WEFT_HOST_INLINE decltype(auto) index_stored(const Stored<T, S, Place>& node,
+                                             const Subscripts&... subscripts) {
   if constexpr (Place == Residence::host && sizeof...(Subscripts) == S::rank &&
                 (extent<Subscripts> && ...)) {
     index_t offset = 0;

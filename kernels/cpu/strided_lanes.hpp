@@ -1,5 +1,6 @@
-// Loads and stores of the first `count` lanes of a pack. A load fills the other lanes with copies of
-// the first, so that they raise no floating-point trap and fail no check that the data would not.
+// Loads and stores of the first `count` lanes of a pack. A load fills the other lanes with copies
+// of the first, so that they raise no floating-point trap and fail no check that the data would
+// not.
 #pragma once
 
 #include <cstddef>

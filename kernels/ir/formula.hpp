@@ -106,13 +106,12 @@ concept stateful = Operation::holds_function;
 template <element T, class Operation, class... Arguments>
 struct Apply {
   using value_type = T;
-  static constexpr FormulaFacts own{
-      .constants = stateful<Operation> ? 1 : 0,
-      .widest = sizeof(T),
-      .work = work_of<Operation>,
-      .is_scalar = Operation::is_scalar,
-      .counts_lanes = Operation::counts_lanes,
-      .is_deep = Operation::is_deep};
+  static constexpr FormulaFacts own{.constants = stateful<Operation> ? 1 : 0,
+                                    .widest = sizeof(T),
+                                    .work = work_of<Operation>,
+                                    .is_scalar = Operation::is_scalar,
+                                    .counts_lanes = Operation::counts_lanes,
+                                    .is_deep = Operation::is_deep};
   static constexpr FormulaFacts facts = combined_facts(own, {Arguments::facts...});
 
   template <int FirstInput, int FirstConstant, class Source>

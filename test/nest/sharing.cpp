@@ -77,9 +77,8 @@ TEST_CASE("a let is computed once, also under subtrees of one type") {
   const auto sums = let(calls(x), [&](const auto& v) { return v * x + v * y; });
   CHECK(eval(sums)(3, 99) == 20 * 399 * 399);
   CHECK(calls.take() == 400);
-  const auto peaks = let(calls(x), [&](const auto& v) {
-    return max(max(v + x, last)) + max(max(v + y, last));
-  });
+  const auto peaks =
+      let(calls(x), [&](const auto& v) { return max(max(v + x, last)) + max(max(v + y, last)); });
   CHECK(explain(peaks).route == Route::nest);
   CHECK(peaks.item() == 22 * 399);
   CHECK(calls.take() == 400);

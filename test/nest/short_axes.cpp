@@ -32,7 +32,8 @@ TEST_CASE("short axes may come first, lie between long ones, or be several") {
     check_nest([](const auto& x) { return argmax(x, axes<1, 3>); },
                guarded(shape(2, dim<2>, n, dim<3>)));
     check_nest([](const auto& a, const auto& b) { return sum(a * b, axis<2>); },
-               guarded(shape(n, dim<2>, dim<3>, dim<1>)), guarded(shape(n, dim<1>, dim<3>, dim<2>)));
+               guarded(shape(n, dim<2>, dim<3>, dim<1>)),
+               guarded(shape(n, dim<1>, dim<3>, dim<2>)));
   }
 }
 

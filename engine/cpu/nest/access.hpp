@@ -69,7 +69,8 @@ class Access {
       }
     } else {
       WEFT_UNROLLED
-      for (int element = 0; element != Width; ++element) store(element, copy_of(values.at[element]));
+      for (int element = 0; element != Width; ++element)
+        store(element, copy_of(values.at[element]));
     }
   }
 
@@ -99,7 +100,8 @@ class Access {
   using Shuffled = Tuples<lane_t<V>, shuffles ? V::part_lanes : 2, L::tuple>;
 
   [[nodiscard]] WEFT_HOST_INLINE std::byte* at(index_t offset) const {
-    return pointer_at<std::byte>(static_cast<index_t>(origin_)) + offset * index_t{sizeof(lane_t<V>)};
+    return pointer_at<std::byte>(static_cast<index_t>(origin_)) +
+           offset * index_t{sizeof(lane_t<V>)};
   }
 
   [[nodiscard]] WEFT_HOST_INLINE std::byte* address_of_part(int part) const {
@@ -149,12 +151,15 @@ class Access {
 
 /// The access of a step to an array of `T` with the axes `B`.
 template <element T, Binding B, Axis LaneAxis, class Step, bool MayBeColumn = false>
-using access_t = Access<Pack<memory_lane_t<T>, Step::lanes>, Layout<B, LaneAxis>, width_of(B), Step, MayBeColumn>;
+using access_t = Access<Pack<memory_lane_t<T>, Step::lanes>, Layout<B, LaneAxis>, width_of(B), Step,
+                        MayBeColumn>;
 
 /// The values of an array of `T` whose origin and strides are in `words`.
 template <element T, any_shape S, Binding B, Axis LaneAxis, class Step>
 WEFT_HOST_INLINE auto load_array(const Step& step, const Word* words) {
-  auto stored = access_t<T, B, LaneAxis, Step, may_be_column<S>(B, LaneAxis)>(step, words[0], words + 1).load();
+  auto stored =
+      access_t<T, B, LaneAxis, Step, may_be_column<S>(B, LaneAxis)>(step, words[0], words + 1)
+          .load();
   if constexpr (std::same_as<canonical_t<T>, memory_lane_t<T>>) {
     return stored;
   } else {
@@ -195,7 +200,8 @@ WEFT_HOST_INLINE auto load_offsets(const S& step, const Word* words) {
   Values<V, width> values;
   WEFT_UNROLLED
   for (int i = 0; i != width; ++i) {
-    values.at[i] = V(static_cast<index_t>(words[0]) + Layout<B, 0>::offset(step, words + 1, i)) + along;
+    values.at[i] =
+        V(static_cast<index_t>(words[0]) + Layout<B, 0>::offset(step, words + 1, i)) + along;
   }
   return values;
 }

@@ -15,7 +15,8 @@ constexpr int fewest_lanes(const Outline& outline) {
   int lanes = 0;
   for (int number = 1; number != outline.loop_count; ++number) {
     const Loop& loop = outline.loops[number];
-    if (loop.lanes == number) lanes = std::min(lanes == 0 ? 64 : lanes, register_bytes / loop.widest);
+    if (loop.lanes == number)
+      lanes = std::min(lanes == 0 ? 64 : lanes, register_bytes / loop.widest);
   }
   return outline.has_scalar_function ? 1 : std::max(lanes, 1);
 }
@@ -34,7 +35,7 @@ inline constexpr Traits facts_of = [] {
                 .lanes = fewest_lanes(outline),
                 .has_checks = outline.has_checks,
                 .transposes = outline.transposes,
-.folds_columns = outline.folds_columns,
+                .folds_columns = outline.folds_columns,
                 .is_flat = outline.is_flat(),
                 .can_stream = can_stream<Nest>,
                 .pack = pack_name,

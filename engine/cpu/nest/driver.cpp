@@ -96,8 +96,7 @@ void run_loops(const Traits& traits, const Guard& guard, const Word* record, con
 }
 
 bool streams(const Traits& traits, const Guard& guard) {
-  return traits.can_stream && guard.work >= most_unshared_work &&
-         gains_by_streaming(guard);
+  return traits.can_stream && guard.work >= most_unshared_work && gains_by_streaming(guard);
 }
 
 /// Why the planner should run this statement instead, if it should. The number of threads has no
@@ -118,14 +117,16 @@ Refusal weigh(const Traits& traits, const Guard& guard, const Call& call) {
 }
 
 int threads_of(const Traits& traits, const Guard& guard, const Call& call, const Cpu& executor) {
-  const int threads = threads_for(static_cast<double>(guard.work - guard.serial_work), executor.threads);
-  return threads == 1 ? 1 : static_cast<int>(std::min<index_t>(threads, Items(traits, call).count()));
+  const int threads =
+      threads_for(static_cast<double>(guard.work - guard.serial_work), executor.threads);
+  return threads == 1 ? 1
+                      : static_cast<int>(std::min<index_t>(threads, Items(traits, call).count()));
 }
 
 }  // namespace
 
 Refusal drive(const Traits& traits, const Guard& guard, const Word* record, Call& call,
-           const Cpu& executor, bool is_fresh) {
+              const Cpu& executor, bool is_fresh) {
   if (const Refusal refusal = weigh(traits, guard, call); refusal != Refusal::none) return refusal;
   const int threads = threads_of(traits, guard, call, executor);
   Arena arena;
@@ -139,7 +140,8 @@ Refusal drive(const Traits& traits, const Guard& guard, const Word* record, Call
     if (traits.loops != 0) run_loops(traits, guard, record, call, threads);
   };
   // Without the checks a failure is no error, and the planner writes all elements anew.
-  const bool may_spoil = !traits.has_checks || is_fresh || (!executor.check_data && !guard.is_in_place);
+  const bool may_spoil =
+      !traits.has_checks || is_fresh || (!executor.check_data && !guard.is_in_place);
   std::byte* saved = nullptr;
   if (!may_spoil && guard.whole_target != nullptr && guard.bytes_written <= most_saved_bytes) {
     saved = arena.take(static_cast<index_t>(guard.bytes_written));
@@ -156,13 +158,14 @@ Refusal drive(const Traits& traits, const Guard& guard, const Word* record, Call
 }
 
 Verdict judge(const Traits& traits, const Guard& guard, const Call& call, const Cpu& executor) {
-  if (const Refusal refusal = weigh(traits, guard, call); refusal != Refusal::none) return {refusal};
+  if (const Refusal refusal = weigh(traits, guard, call); refusal != Refusal::none)
+    return {refusal};
   Verdict verdict{.lanes = traits.lanes,
                   .threads = threads_of(traits, guard, call, executor),
                   .shared_bytes = guard.shared_bytes,
                   .loops = traits.loops,
                   .transposes = traits.transposes,
-.streams = streams(traits, guard),
+                  .streams = streams(traits, guard),
                   .pack = traits.pack,
                   .instructions = traits.instructions};
   std::copy_n(call.end.begin(), traits.loops, verdict.extents.begin());

@@ -63,7 +63,8 @@ struct Layout<B, LaneAxis, std::integer_sequence<int, J...>> {
   static constexpr int slot = list.slots[I];
   /// The stride that the guard demands, or 0.
   template <int I>
-  static constexpr int dense_stride = has_lanes && !is_crossed && I >= list.lane ? list.inner[I] : 0;
+  static constexpr int dense_stride =
+      has_lanes && !is_crossed && I >= list.lane ? list.inner[I] : 0;
 
   /// Writes the strides of an array with this shape.
   template <any_shape S>
@@ -75,7 +76,7 @@ struct Layout<B, LaneAxis, std::integer_sequence<int, J...>> {
 
   /// Whether the strides from position `first` on are those that a step takes for granted.
   static WEFT_HOST_INLINE bool is_dense([[maybe_unused]] const Word* strides, int first = 0) {
-    return ((J < first || dense_stride<J> == 0 || strides[J] == dense_stride<J>)&&...);
+    return ((J < first || dense_stride<J> == 0 || strides[J] == dense_stride<J>) && ...);
   }
 
   static WEFT_HOST_INLINE index_t lane_stride(const Word* strides) {

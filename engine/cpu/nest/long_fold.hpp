@@ -8,7 +8,8 @@
 
 namespace weft::detail::nest::inline WEFT_PACK_NAMESPACE {
 
-/// One instance of the stage `Number`, which is such a reduction, inside a step of the type `Outer`.
+/// One instance of the stage `Number`, which is such a reduction, inside a step of the type
+/// `Outer`.
 template <int Number, class Outer>
 class LongFold {
   using Nest = typename Outer::Owner;
@@ -44,7 +45,8 @@ class LongFold {
     });
     Values<decltype(as_result<S>(Own::results(totals.at[0], 0))), S::width> values;
     WEFT_UNROLLED
-    for (int i = 0; i != S::width; ++i) values.at[i] = as_result<S>(Own::results(totals.at[i], done));
+    for (int i = 0; i != S::width; ++i)
+      values.at[i] = as_result<S>(Own::results(totals.at[i], done));
     return values;
   }
 
@@ -130,7 +132,8 @@ class LongFold {
       narrow_steps(partials, outer, record, run, is_careful ? run.begin : at,
                    is_careful ? &careful : nullptr);
       WEFT_UNROLLED
-      for (int i = 0; i != S::width; ++i) merged.at[i] = Partials<R, narrow>::merged(partials.at[i]);
+      for (int i = 0; i != S::width; ++i)
+        merged.at[i] = Partials<R, narrow>::merged(partials.at[i]);
     } while (must_repeat(merged, careful, is_careful));
     add_partials(totals, merged, positions, is_careful ? &careful : nullptr);
   }

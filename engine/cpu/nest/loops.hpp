@@ -23,9 +23,9 @@ template <class Nest>
 inline constexpr bool can_stream = [] {
   const Loop& loop = Nest::outline.loops[Nest::outline.stages[0].inner_loop()];
   const Vertex& store = Nest::Table::vertices[only_store<Nest>.site];
-  return !Nest::outline.is_flat() && Nest::Table::vertices[Nest::Table::size - 1].arity == 1 && store.arity == 1 &&
-         width_of(store.facts.binding) == 1 && loop.wide != 0 && !loop.transposes &&
-         loop.wide * store.facts.widest % cache_line == 0;
+  return !Nest::outline.is_flat() && Nest::Table::vertices[Nest::Table::size - 1].arity == 1 &&
+         store.arity == 1 && width_of(store.facts.binding) == 1 && loop.wide != 0 &&
+         !loop.transposes && loop.wide * store.facts.widest % cache_line == 0;
 }();
 
 /// The address of the element that `step` is at in the destination.
@@ -109,7 +109,8 @@ WEFT_HOST_INLINE void run_narrow(const Outer& outer, const Word* record, Range r
   auto step = outer.template on_lanes<Pace::narrow>(packs);
   for (index_t at = range.begin; at < range.end; at += narrow) {
     // AVX-512 loads and stores some lanes as quickly as all.
-    if (register_bytes < 64 && range.end - narrow >= earliest) at = std::min(at, range.end - narrow);
+    if (register_bytes < 64 && range.end - narrow >= earliest)
+      at = std::min(at, range.end - narrow);
     step.count = static_cast<int>(std::min<index_t>(range.end - at, narrow));
     run_turn<L, Last>(step, at, record, body);
   }
@@ -133,7 +134,8 @@ WEFT_HOST_INLINE void run_lanes(Outer& outer, const Word* record, const Body& bo
       const auto head = static_cast<index_t>((0 - first) % cache_line / bytes);
       // The end of the row takes ordinary stores, which would wait for their cache line.
       const Word last = first + static_cast<Word>(row.end - row.begin) * bytes;
-      if (last % cache_line != 0) __builtin_prefetch(pointer_at<void>(static_cast<index_t>(last)), 1);
+      if (last % cache_line != 0)
+        __builtin_prefetch(pointer_at<void>(static_cast<index_t>(last)), 1);
       if (head != 0) part.end = std::min(row.end, row.begin + head);
       may_repeat = false;
     }

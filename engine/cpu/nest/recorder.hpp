@@ -78,10 +78,12 @@ class Recorder<Nest, Writes<W...>> {
     if constexpr (stage.may_rest) {
       constexpr Loop home = outline.loops[stage.home];
       constexpr std::size_t slot = slot_of(home.axis, S::binding);
-      const bool rests = extent_of(node.shape, slot - first_slot(shape_of_t<typename S::Node>::rank)) == 1;
+      const bool rests =
+          extent_of(node.shape, slot - first_slot(shape_of_t<typename S::Node>::rank)) == 1;
       record[stage.rest_word()] = rests ? 1 : 0;
       const index_t extent = std::exchange(extents_[stage.home], rests ? 1 : +extents_[stage.home]);
-      const index_t trips = std::exchange(trips_[stage.home], +trips_[rests ? home.parent : stage.home]);
+      const index_t trips =
+          std::exchange(trips_[stage.home], +trips_[rests ? home.parent : stage.home]);
       write_body<S, Number>(node, record);
       extents_[stage.home] = extent;
       trips_[stage.home] = trips;
@@ -251,7 +253,8 @@ class Recorder<Nest, Writes<W...>> {
     } else if constexpr (kind == SiteKind::array || kind == SiteKind::offsets) {
       write_leaf<S, use.loop>(node, words);
       if constexpr (use.original != 0 && use.original != U) {
-        guard_.is_as_guessed &= std::equal(words, words + S::facts.words, record + outline.uses[use.original].offset);
+        guard_.is_as_guessed &=
+            std::equal(words, words + S::facts.words, record + outline.uses[use.original].offset);
       }
     } else {
       if constexpr (kind == SiteKind::store) {
@@ -300,7 +303,8 @@ class Recorder<Nest, Writes<W...>> {
     Layout<S::binding, 0>::write(node.shape, S::strides(node), words + 1);
     if constexpr (S::facts.kind == SiteKind::array) {
       using Shape = shape_of_t<typename S::Node>;
-      note_strides<S::binding, L, may_be_column<Shape>(S::binding, outline.lane_axis(L))>(words + 1);
+      note_strides<S::binding, L, may_be_column<Shape>(S::binding, outline.lane_axis(L))>(words +
+                                                                                          1);
     } else {
       note_gaps<S::binding, L>(words + 1);
     }

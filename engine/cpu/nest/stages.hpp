@@ -15,11 +15,12 @@ WEFT_HOST_INLINE void run_store(const Step& step, const Word* record) {
   constexpr Use use = Step::Owner::outline.uses[Body];
   constexpr Axis lane_axis = Step::Owner::outline.lane_axis(use.loop);
   access_t<T, S::binding, lane_axis, Step> target(step, record[use.offset],
-                                                        record + use.offset + 1);
+                                                  record + use.offset + 1);
   if constexpr (is_masked_source<typename S::Node::Source>) {
-    Combine<S>::template for_each_element<Body>(
-        step, record,
-        [&](int i, auto mask, auto x) WEFT_INLINED { target.store_where(i, mask, to_memory<T>(x)); });
+    Combine<S>::template for_each_element<Body>(step, record,
+                                                [&](int i, auto mask, auto x) WEFT_INLINED {
+                                                  target.store_where(i, mask, to_memory<T>(x));
+                                                });
   } else {
     Values<Pack<memory_lane_t<T>, Step::lanes>, S::width> values;
     Combine<S>::template for_each_element<Body>(
@@ -49,7 +50,8 @@ WEFT_HOST_INLINE void transpose_rows(const Step& step, const Word* record,
   const Word* const strides = record + offset + 1;
   const Word* const buffer = record + stage.buffer_word();
   Step first = step;
-  ((first.index[std::integral_constant<Axis, outline.loops[stage.first_loop + I].axis>{}] = 0), ...);
+  ((first.index[std::integral_constant<Axis, outline.loops[stage.first_loop + I].axis>{}] = 0),
+   ...);
   Box box;
   (box.add({static_cast<index_t>(record[first_extent_word + I]),
             static_cast<index_t>(buffer[1 + I]) * Step::lanes,
@@ -86,7 +88,8 @@ WEFT_HOST_INLINE void run_instance(Step& step, const Word* record, [[maybe_unuse
   constexpr Stage stage = Step::Owner::outline.stages[Number];
   if constexpr (stage.may_rest) {
     constexpr Axis axis = Step::Owner::outline.loops[stage.home].axis;
-    if (record[stage.rest_word()] != 0 && step.index[axis] != range_of<stage.home>(step, record).begin)
+    if (record[stage.rest_word()] != 0 &&
+        step.index[axis] != range_of<stage.home>(step, record).begin)
       return;
   }
   if constexpr (stage.is_buffer && Step::is_wide && is_plain_array<S>) {
@@ -96,7 +99,8 @@ WEFT_HOST_INLINE void run_instance(Step& step, const Word* record, [[maybe_unuse
   } else if constexpr (S::facts.kind == SiteKind::store) {
     run_store<S, stage.body>(step, record);
   } else if constexpr (stage.loops != 0) {
-    keep(step.template instances<Number>()[instance], LongFold<Number, Step>::results(step, record));
+    keep(step.template instances<Number>()[instance],
+         LongFold<Number, Step>::results(step, record));
   } else {
     keep(step.template instances<Number>()[instance], value_of<S, stage.body>(step, record));
   }
@@ -167,8 +171,9 @@ struct Code {
     inlined_top(record, call, *static_cast<Top*>(call.top));
   }
 
-  __attribute__((flatten, noinline)) static void loops([[maybe_unused]] const Word* __restrict record,
-                                                       [[maybe_unused]] const Call& __restrict call) {
+  __attribute__((flatten, noinline)) static void loops(
+      [[maybe_unused]] const Word* __restrict record,
+      [[maybe_unused]] const Call& __restrict call) {
     constexpr Stage statement = Nest::outline.stages[0];
     if constexpr (statement.loops != 0) {
       Top top = *static_cast<const Top*>(call.top);

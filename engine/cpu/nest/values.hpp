@@ -88,7 +88,8 @@ struct Combine<S, Sites<Child...>> {
     } else {
       Values<V, S::width> values;
       WEFT_UNROLLED
-      for (int i = 0; i != S::width; ++i) put(values.at[i], S::apply(count, words, pick<Child>(x, i)...));
+      for (int i = 0; i != S::width; ++i)
+        put(values.at[i], S::apply(count, words, pick<Child>(x, i)...));
       return values;
     }
   }
@@ -128,8 +129,8 @@ struct Combine<S, Sites<Child...>> {
     if constexpr (std::same_as<R, SumOf<value_t<typename S::Node>>> && R::adds_floats) {
       return partial;
     } else {
-      return as_result<S>(Partials<R, N>::results(R::to_total(partial, {0, 1}),
-                                                  width_of(S::facts.folded)));
+      return as_result<S>(
+          Partials<R, N>::results(R::to_total(partial, {0, 1}), width_of(S::facts.folded)));
     }
   }
 
@@ -151,8 +152,7 @@ struct Combine<S, Sites<Child...>> {
         auto flags = mask_for<typename decltype(careful)::Bits>(lost);
         values.at[i] = (flags & careful) | (!flags & values.at[i]);
       } else {
-        values.at[i] = select(mask_for<decltype(careful)>(lost), careful,
-                              values.at[i]);
+        values.at[i] = select(mask_for<decltype(careful)>(lost), careful, values.at[i]);
       }
     }
   }
@@ -165,7 +165,8 @@ WEFT_HOST_INLINE auto stage_values(const Step& step, [[maybe_unused]] const Word
   if constexpr (stage.is_buffer) {
     return Buffer<Number, LaneAxis, Step>(step, words).load();
   } else {
-    const auto& kept = step.template instances<Number>()[Step::template is_single<Number> ? 0 : *words];
+    const auto& kept =
+        step.template instances<Number>()[Step::template is_single<Number> ? 0 : *words];
     constexpr int width = sizeof kept.at / sizeof kept.at[0];
     Values<decltype(spread<Step::lanes>(kept.at[0])), width> values;
     WEFT_UNROLLED
@@ -194,7 +195,8 @@ WEFT_HOST_INLINE auto value_of(const Step& step, const Word* record) {
       if (step.context.call.prefetches)
         prefetch_next_row<typename S::Node::value_type, S::binding, lane_axis, row>(step, words);
     }
-    return load_array<typename S::Node::value_type, shape_of_t<typename S::Node>, S::binding, lane_axis>(step, words);
+    return load_array<typename S::Node::value_type, shape_of_t<typename S::Node>, S::binding,
+                      lane_axis>(step, words);
   } else if constexpr (S::facts.kind == SiteKind::offsets) {
     return load_offsets<S::binding, lane_axis>(step, words);
   } else {

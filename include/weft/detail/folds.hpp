@@ -109,7 +109,8 @@ auto either_of(bool takes_first, const First& first, const Second& second) {
       Either<node_t<First>, node_t<Second>, Why>(takes_first, node_of(first), node_of(second)));
 }
 
-/// `usual`; or else, if `is_rare`, the expression that `make_rare()` gives, which is only then built.
+/// `usual`; or else, if `is_rare`, the expression that `make_rare()` gives, which is only then
+/// built.
 template <expression Usual, std::invocable Make>
 WEFT_HOST_INLINE auto usually(Usual&& usual, bool is_rare, const Make& make_rare) {
   using Rare = Shared<node_t<std::invoke_result_t<Make>>>;

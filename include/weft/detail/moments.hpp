@@ -79,7 +79,8 @@ auto spread_of(const E& e) {
       return sqrt(apply_operation<CorrectedVariance>(
           mean_square<Slots>(x - as_type<double>(as_type<float>(mean))), mean));
     } else {
-      const auto squares = fold_slots<SumOfSquares, Slots>(as_type<float>(x) - as_type<float>(mean));
+      const auto squares =
+          fold_slots<SumOfSquares, Slots>(as_type<float>(x) - as_type<float>(mean));
       return apply_operation<CorrectedVariance>(squares / count_of<Slots>(e), mean);
     }
   } else {
