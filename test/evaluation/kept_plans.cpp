@@ -1,5 +1,6 @@
 // A statement that is repeated runs by a kept plan, whatever has changed that the plan can ignore.
 #include <array>
+#include <numeric>
 #include <random>
 #include <thread>
 #include <utility>
@@ -26,8 +27,12 @@ bool runs_by_kept_plan(const D& dst, const E& e) {
 
 TEST_CASE("a plan serves other arrays and scalars, and the least recent one makes room") {
   const auto is_kept = [](index_t rows, int k) {
-    const auto x = counting<int>(rows, 2);
-    auto y = zeros<int>(rows, 2);
+    // Filled by loops, since any other statement would keep a plan too.
+    std::vector<int> xs(static_cast<std::size_t>(2 * rows));
+    std::vector<int> ys(xs.size());
+    std::iota(xs.begin(), xs.end(), 0);
+    const auto x = view(xs.data(), rows, 2);
+    const auto y = view(ys.data(), rows, 2);
     const bool has_run = runs_by_kept_plan(y, x * k + x(0));
     CHECK(y(-1, -1) == (has_run ? (2 * rows - 1) * k + 1 : 0));
     return has_run;

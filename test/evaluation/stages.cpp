@@ -90,7 +90,9 @@ TEST_CASE("let read through different slices") {
 TEST_CASE("let of a node that the library reuses, beside another slice of that node") {
   CallCounter calls;
   // Such a node is what `Categorical::probs` and `choose_qparams` give.
-  const auto e = detail::reusable(calls(vector_of({1, 2, 4, 8})));
+  const auto x = vector_of({1, 2, 4, 8});
+  const auto e = detail::reusable(calls(x + x - x + x - x));
+  static_assert(sizeof(x + x - x + x - x) > detail::most_copied_bytes, "it is held once");
   const auto later = let(e, [](const auto& v) { return v(range(1, {})); });
   CHECK(values(e(range(0, -1)) - later) == Values{-10, -20, -40});
   CHECK(calls.take() == 4);

@@ -95,7 +95,7 @@ TEST_CASE("statements whose scratch is too large for the stack") {
 
 TEST_CASE("a user's function that allocates on the workers") {
   const auto x = counting<int>(20'000);
-  const auto copy = [](int i) { return i % 4000 == 0 ? full<int>(i, 2)(1) : i; };
+  const auto copy = [](int i) { return i % 4000 == 0 ? tensor<int>({i, i})(1) : i; };
   const auto tree = elementwise(copy, x);
   REQUIRE(explain(tree, Cpu{.threads = 3}).threads == 3);
   const auto scenario = [&](Shortage& shortage) {

@@ -25,7 +25,7 @@ def counts_of(statement, error=""):
     source, counts = random.Random(statement.name), Counter()
     for _ in range(4):
         case = Case(statement, series(source, 100)[0], HOST, None)
-        counts.update(case.tally(SimpleNamespace(error=error or case.must_throw)))
+        counts.update(case.tally(SimpleNamespace(error=error or case.must_throw, route="")))
     return counts
 
 

@@ -11,7 +11,7 @@ from manual.pages import CODE_SPAN, PageError, parts_of, table_rows
 
 LAYERS = ("include", "engine", "kernels")
 NAMESPACE_START = re.compile(r"(?:inline )?namespace ?([^={]*?) ?\{$")
-NOT_A_NAME = re.compile(r"$|[\s#/{}]|template\b|static_assert\b|extern \"C\"|namespace\b")
+NOT_A_NAME = re.compile(r"$|[\s#/{}]|template\b|static_assert\b|extern \"C\"|namespace\b|WEFT_ON_")
 DECLARATION = re.compile(
     r"(?:class|struct|concept|using|enum class) (?:\[\[\w+\]\] )?(\w+)"
     r"|.*?\b(operator)\W"

@@ -20,8 +20,8 @@ FILE_SCOPE = re.compile(
     re.MULTILINE,
 )
 SEPARATOR = "\f"
-# The figures of a plan that follow from the processor.
-TARGET = re.compile(r"\b\d+ lanes?\b|\b(?:SSE[24]|AVX2|AVX-512|NEON)\b")
+# What a plan says that follows from the processor, or from the level of optimisation.
+TARGET = re.compile(r"\b\d+ lanes?\b|\b(?:SSE[24]|AVX2|AVX-512|NEON)\b|(?<=planner), since .*")
 
 
 @dataclass

@@ -91,17 +91,19 @@ class Access {
   }
 
   [[nodiscard]] WEFT_HOST_INLINE std::byte* address(int element) const {
-    return at(L::offset(step_, strides_, element));
+    return row(element) + L::offset_in_row(step_, element) * element_bytes;
   }
 
  private:
+  static constexpr index_t element_bytes = sizeof(lane_t<V>);
   static constexpr bool shuffles = Step::is_wide && L::tuple > 1;
   static constexpr int parts = Width / L::tuple * V::parts;
   using Shuffled = Tuples<lane_t<V>, shuffles ? V::part_lanes : 2, L::tuple>;
 
-  [[nodiscard]] WEFT_HOST_INLINE std::byte* at(index_t offset) const {
-    return pointer_at<std::byte>(static_cast<index_t>(origin_)) +
-           offset * index_t{sizeof(lane_t<V>)};
+  /// Apart from the place in the row, so that the compiler computes it once for each.
+  [[nodiscard]] WEFT_HOST_INLINE std::byte* row(int element) const {
+    return pointer_at<std::byte>(static_cast<index_t>(origin_) +
+                                 L::row_offset(step_, strides_, element) * element_bytes);
   }
 
   [[nodiscard]] WEFT_HOST_INLINE std::byte* address_of_part(int part) const {
@@ -120,7 +122,7 @@ class Access {
   [[nodiscard]] WEFT_HOST_INLINE V load(int element) const {
     if constexpr (MayBeColumn) {
       if (L::lane_stride(strides_) == 0) [[unlikely]] {
-        return copies_of(at(L::row_offset(step_, strides_, element)));
+        return copies_of(row(element));
       }
     }
     if constexpr (!L::has_lanes) {

@@ -89,11 +89,20 @@ struct Layout<B, LaneAxis, std::integer_sequence<int, J...>> {
     return static_cast<index_t>((Word{0} + ... + (axis<J> == Along ? strides[J] : 0)));
   }
 
-  /// The offset of the first lane, were the array broadcast along the lanes.
+  /// The part of `offset` that stays the same along a row of lanes.
   template <class Step>
-  static WEFT_HOST_INLINE index_t row_offset(const Step& step, const Word* strides, int element) {
+  static WEFT_HOST_INLINE index_t row_offset([[maybe_unused]] const Step& step,
+                                             [[maybe_unused]] const Word* strides,
+                                             [[maybe_unused]] int element) {
     return (index_t{0} + ... +
-            (J == rank - 1 ? 0 : index<J>(step.index, element) * stride<J>(strides)));
+            (dense_stride<J> != 0 ? 0 : index<J>(step.index, element) * stride<J>(strides)));
+  }
+
+  /// The rest of it.
+  template <class Step>
+  static WEFT_HOST_INLINE index_t offset_in_row([[maybe_unused]] const Step& step,
+                                                [[maybe_unused]] int element) {
+    return (index_t{0} + ... + (index<J>(step.index, element) * dense_stride<J>));
   }
 
   /// The offset of the first lane of one element of the short axes.
