@@ -18,7 +18,7 @@ struct Terms {
 
   template <std::size_t I>
   static WEFT_HOST_INLINE const Operand& child(const Operand& operand) {
-    return operand;
+    return operand;  // NOLINT(bugprone-return-const-ref-from-parameter): part of the tree.
   }
 
   template <any_lanes V>

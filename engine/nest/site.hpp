@@ -127,7 +127,7 @@ using site_t = Site<typename Unwrapped<N, B>::Node, Unwrapped<N, B>::binding>;
 template <class Node, class Wrapped>
 WEFT_HOST_INLINE const Node& unwrapped(const Wrapped& node) {
   if constexpr (std::same_as<Node, Wrapped>) {
-    return node;
+    return node;  // NOLINT(bugprone-return-const-ref-from-parameter): part of the tree.
   } else {
     return unwrapped<Node>(only_child(node));
   }

@@ -70,7 +70,9 @@ struct Site<Stored<T, S>, B> : BasicSite<Stored<T, S>, B> {
 
   static WEFT_HOST_INLINE Word origin(const Node& node) { return address_of(node.data); }
   static WEFT_HOST_INLINE AxisArray<S> strides(const Node& node) { return node.strides; }
-  static WEFT_HOST_INLINE const Node& memory(const Node& node) { return node; }
+  static WEFT_HOST_INLINE const Node& memory(const Node& node) {
+    return node;  // NOLINT(bugprone-return-const-ref-from-parameter): part of the tree.
+  }
   static WEFT_HOST_INLINE bool same(const Node& a, const Node& b) {
     return a.data == b.data && have_same_layout(a, b);
   }

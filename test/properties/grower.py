@@ -226,7 +226,11 @@ class Grower:
         """One from which `adapted` can get `shape` in several ways."""
         if self.chance(0.5):
             return shape
-        extents = list(shape) if self.is_plain else [Wider(x) if self.chance(0.3) else x for x in shape if self.chance(0.85)]
+        extents = (
+            list(shape)
+            if self.is_plain
+            else [Wider(x) if self.chance(0.3) else x for x in shape if self.chance(0.85)]
+        )
         if len(extents) < MOST_AXES and self.chance(0.3):
             extents.insert(self.random.randint(0, len(extents)), self.extent())
         return tuple(self.shuffled(extents) if self.chance(0.3) else extents)

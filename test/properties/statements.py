@@ -225,4 +225,6 @@ KINDS = [
 def random_statement(seed):
     writer = Writer(seed)
     stores = writer.grower.pick(KINDS)(writer)
-    return Statement(f"tree_{seed}", writer.grower.parameters, writer.lines, stores, writer.grower.is_plain)
+    return Statement(
+        f"tree_{seed}", writer.grower.parameters, writer.lines, stores, writer.grower.is_plain
+    )

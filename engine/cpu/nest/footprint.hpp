@@ -57,7 +57,7 @@ WEFT_HOST_INLINE bool is_in_row_order(const Stored<T, S>& array) {
   bool is_in_order = true;
   WEFT_UNROLLED
   for (std::size_t back = 0; back != rank; ++back) {
-    const std::size_t axis = S::rank - 1 - back;
+    const std::size_t axis = rank - 1 - back;
     const index_t steps = extent_of(array.shape, axis) - 1;
     is_in_order = is_in_order && (steps == 0 || array.strides[axis] > span);
     span += steps * array.strides[axis];

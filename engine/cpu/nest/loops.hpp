@@ -25,7 +25,7 @@ inline constexpr bool can_stream = [] {
   const Vertex& store = Nest::Table::vertices[only_store<Nest>.site];
   return !Nest::outline.is_flat() && Nest::Table::vertices[Nest::Table::size - 1].arity == 1 &&
          store.arity == 1 && width_of(store.facts.binding) == 1 && loop.wide != 0 &&
-         !loop.transposes && loop.wide * store.facts.widest % cache_line == 0;
+         !loop.transposes && index_t{loop.wide} * store.facts.widest % cache_line == 0;
 }();
 
 /// The address of the element that `step` is at in the destination.
