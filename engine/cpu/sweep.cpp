@@ -203,11 +203,8 @@ void Sweep::load_buffer(OperandState& state, Tile tile) {
 
 void Sweep::store_buffer(const OperandState& state, Tile tile) const {
   if (!state.operand->is_masked) {
-    if (state.access->members == 0) return;
-    const int bytes = state.operand->type.bytes;
-    Box box = box_of(state, tile, false);
-    box.add({state.access->members, 1, state.access->bytes / bytes});
-    box.copy(state.at(state.offset), state.buffer, bytes);
+    box_of(state, tile, false)
+        .copy(state.at(state.offset), state.buffer, state.operand->type.bytes);
     return;
   }
   for (index_t row = 0; row != tile.rows; ++row) {

@@ -232,53 +232,9 @@ void choose_strips(Tiling& tiling, const TilingContext& context) {
   }
 }
 
-/// The operands that make up whole tuples with the result `first`, in the order of memory; or only
-/// that one.
-List<int, 4> tuple_from(const Tiling& tiling, int first) {
-  const auto& operands = tiling.loop.operands;
-  const LoopOperand& lead = operands[first];
-  const auto is_member = [&](int index, index_t place) {
-    const LoopOperand& operand = operands[index];
-    const auto gap = static_cast<index_t>(reinterpret_cast<std::uintptr_t>(operand.data) -
-                                          reinterpret_cast<std::uintptr_t>(lead.data));
-    return tiling.accesses[index].mode == Mode::copied &&
-           operand.kind == LoopOperand::Kind::memory && operand.is_stored && !operand.is_masked &&
-           !operand.is_by_address() && operand.type == lead.type &&
-           operand.strides == lead.strides &&
-           gap == (place + lead.offset - operand.offset) * lead.type.bytes;
-  };
-  const index_t count = lead.strides.back();
-  if (tiling.inside != 1 || count < 2 || count > 4 || !is_member(first, 0)) return {first};
-  List<int, 4> members{first};
-  for (index_t place = 1; place != count; ++place) {
-    int index = 0;
-    while (index != operands.count() && !is_member(index, place)) ++index;
-    if (index == operands.count()) return {first};
-    members.push_back(index);
-  }
-  return members;
-}
-
-/// The order of the buffers. Those of a tuple's members follow one another.
-List<int, 8> order_buffers(Tiling& tiling) {
-  List<int, 8> order;
-  const auto is_placed = [&](int index) { return std::ranges::count(order, index) != 0; };
-  for (int index = 0; index != tiling.accesses.count(); ++index) {
-    const List<int, 4> members = tuple_from(tiling, index);
-    if (members.size() == 1 || std::ranges::any_of(members, is_placed)) continue;
-    for (const int member : members) tiling.accesses[member].members = 0;
-    tiling.accesses[index].members = members.count();
-    order.insert(order.end(), members.begin(), members.end());
-  }
-  for (int index = 0; index != tiling.accesses.count(); ++index) {
-    if (tiling.accesses[index].members == 1) order.push_back(index);
-  }
-  return order;
-}
-
 void lay_out_buffers(Tiling& tiling) {
   const index_t row = tiling.chunk * tiling.inside;
-  for (const int index : order_buffers(tiling)) {
+  for (int index = 0; index != tiling.accesses.count(); ++index) {
     const LoopOperand& operand = tiling.loop.operands[index];
     OperandAccess& access = tiling.accesses[index];
     // A splat, or the padded end of a direct row.
@@ -304,7 +260,6 @@ void lay_out_buffers(Tiling& tiling) {
     const index_t bytes = round_up(elements * operand.passed_bytes(), cache_line);
     if (operand.is_masked) access.before = bytes;
     access.buffer = tiling.buffer_bytes;
-    access.bytes = bytes;
     tiling.buffer_bytes += bytes + access.before;
   }
   if (has_short_rows_to_fold(tiling.loop)) {

@@ -25,16 +25,12 @@ struct OperandAccess {
   Mode mode = Mode::temporary;
   bool streams = false;  ///< Whether it is stored past the caches.
   index_t buffer = 0;    ///< Where its buffer starts in a thread's workspace, in bytes.
-  index_t bytes = 0;     ///< The size of that buffer.
   index_t pitch = 0;     ///< The elements between the rows of that buffer; 0 if they are the same.
   /// For a direct or copied operand: where in that buffer, in bytes, a row's end is padded to a
   /// batch.
   index_t tail = 0;
   /// For a masked operand: the bytes from that buffer to a copy of what it held before the calls.
   index_t before = 0;
-  /// Results such as `y(all, 0)` and `y(all, 1)` make up whole tuples, which are written back
-  /// together. This is their number for the first of them, and 0 for the others.
-  int members = 1;
 };
 
 /// What surrounds a loop.

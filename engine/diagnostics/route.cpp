@@ -51,6 +51,7 @@ Plan describe_nest(const nest::Verdict& verdict) {
                      verdict.instructions + "\nloop " +
                      shape_text(Extents(verdict.extents).first(std::size_t(verdict.loops)));
   if (verdict.transposes) text += ", across transposed rows";
+  if (verdict.compacts) text += ", on copies of arrays with gaps";
   if (verdict.streams) text += ", streamed";
   return {.kernels = 1,
           .scratch_bytes = verdict.shared_bytes,

@@ -59,6 +59,13 @@ void with_unit(int bytes, const Action& action) {
 }  // namespace
 
 void Box::copy(std::byte* to, const std::byte* from, int bytes) const {
+  const auto copy_in_order = [&](Axes axes) {
+    with_unit(bytes, [&]<std::unsigned_integral U>(U /*unit*/) {
+      copy_planes(reinterpret_cast<U*>(to), reinterpret_cast<const U*>(from),
+                  axes.first(rank_).last(std::max(padding, rank_ - padding)));
+    });
+  };
+  if (rank_ <= padding + 2) return copy_in_order(axes_);
   auto axes = axes_;
   // A source that is consecutive along an outer axis is transposed in the innermost plane.
   for (std::size_t axis = padding; axis + 2 < rank_; ++axis) {
@@ -66,10 +73,7 @@ void Box::copy(std::byte* to, const std::byte* from, int bytes) const {
       std::swap(axes[axis], axes[rank_ - 2]);
     }
   }
-  const Axes used = Axes(axes).first(rank_).last(std::max(padding, rank_ - padding));
-  with_unit(bytes, [&]<std::unsigned_integral U>(U /*unit*/) {
-    copy_planes(reinterpret_cast<U*>(to), reinterpret_cast<const U*>(from), used);
-  });
+  copy_in_order(axes);
 }
 
 void Box::count(index_t* to, index_t first) const {

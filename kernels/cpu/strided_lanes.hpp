@@ -12,12 +12,11 @@
 
 namespace weft::detail::inline WEFT_PACK_NAMESPACE {
 
-template <lanes V, class = std::make_integer_sequence<int, V::parts>,
-          class = std::make_integer_sequence<int, V::part_lanes>>
+template <lanes V, class = std::make_integer_sequence<int, V::parts>>
 struct StridedLanes;
 
-template <lanes V, int... Part, int... Lane>
-struct StridedLanes<V, std::integer_sequence<int, Part...>, std::integer_sequence<int, Lane...>> {
+template <lanes V, int... Part>
+struct StridedLanes<V, std::integer_sequence<int, Part...>> {
   using T = lane_t<V>;
   static constexpr index_t bytes = sizeof(T);
 
@@ -49,8 +48,9 @@ struct StridedLanes<V, std::integer_sequence<int, Part...>, std::integer_sequenc
   __attribute__((noinline, pure)) static V gather(const std::byte* from, index_t stride,
                                                   int count) {
     if (stride == 0) return V(element_at(from));
-    if (count == V::size) return V::of(whole_part(from, stride * bytes, Part)...);
-    return V::of(part_within(from, stride * bytes, Part, count)...);
+    const auto at = [&](int i) WEFT_INLINED { return element_at(from + i * stride * bytes); };
+    if (count == V::size) return V::of_each(at);
+    return V::of_each([&](int i) WEFT_INLINED { return at(i < count ? i : 0); });
   }
 
   __attribute__((noinline)) static void scatter(std::byte* to, index_t stride, int count, V x) {
@@ -81,16 +81,6 @@ struct StridedLanes<V, std::integer_sequence<int, Part...>, std::integer_sequenc
     T element;
     std::memcpy(&element, from, sizeof element);
     return element;
-  }
-
-  static WEFT_HOST_INLINE auto whole_part(const std::byte* from, index_t step, int part) {
-    return typename V::Part{element_at(from + (part * V::part_lanes + Lane) * step)...};
-  }
-
-  static WEFT_HOST_INLINE auto part_within(const std::byte* from, index_t step, int part,
-                                           int count) {
-    const int first = part * V::part_lanes;
-    return typename V::Part{element_at(from + (first + Lane < count ? first + Lane : 0) * step)...};
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstring>
+#include <type_traits>
 
 #include <weft/kernels/line.hpp>
 #include <weft/kernels/ops/check.hpp>
@@ -38,28 +39,31 @@ struct Gather : Op<Domain::values, Cost::high> {
 
   template <integer_lanes V>
   WEFT_INLINE auto operator()(int count, V stride, V line, V index) const {
-    const V address = line + index * stride;
-    const auto addresses = spill(address);
-    const V consecutive = V(addresses.lane[0]) + lane_numbers<V>() * V(sizeof(T));
-    // Whole rows of a table are the common case.
-    if (count == V::size && all_lanes(address == consecutive)) {
-      return load<V::size>(pointer(addresses.lane[0]));
+    using Lanes = Pack<memory_lane_t<T>, V::size>;
+    V address = line + index * stride;
+    const index_t first = spill(address).lane[0];
+    if (count != V::size) {
+      // The spare lanes get copies of the first, which raise no floating-point trap of their own.
+      address = select(lane_numbers<V>() < V(count), address, V(first));
+    } else if (all_lanes(address == V(first) + lane_numbers<V>() * V(sizeof(T)))) {
+      // Whole rows of a table are the common case.
+      return as_values(Lanes::load(pointer(first)));
     }
-    LaneArray<memory_lane_t<T>, V::size> values;
-    // The spare lanes get copies of the first, which raise no floating-point trap of their own.
-    for (int i = 0; i < V::size; ++i) {
-      std::memcpy(&values.lane[i], pointer(addresses.lane[i < count ? i : 0]), sizeof(T));
-    }
-    return load<V::size>(values.lane);
+    auto addresses = spill(address);
+    return as_values(Lanes::of_each([&](int i) WEFT_INLINED {
+      memory_lane_t<T> value;
+      std::memcpy(&value, pointer(addresses.lane[i]), sizeof value);
+      return value;
+    }));
   }
 
  private:
-  template <int N, class = ThisTarget>
-  static WEFT_INLINE auto load(const void* from) {
+  template <lanes V>
+  static WEFT_INLINE auto as_values(V stored) {
     if constexpr (half<T>) {
-      return widen_halves<T>(load_lanes<T, N>(from));
+      return widen_halves<T>(stored);
     } else {
-      return load_lanes<T, N>(from);
+      return Cast<std::conditional_t<std::same_as<T, bool>, bool, lane_t<V>>>{}(stored);
     }
   }
 

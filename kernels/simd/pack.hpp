@@ -48,6 +48,12 @@ struct Pack<T, N, std::integer_sequence<int, I...>> {
     return result;
   }
 
+  /// Lane `i` is `lane(i)`. They are joined in registers, since a load must wait for many stores.
+  template <std::invocable<int> F>
+  static WEFT_INLINE Pack of_each(const F& lane) {
+    return of(part_of_each(lane, I * part_lanes, std::make_integer_sequence<int, part_lanes>{})...);
+  }
+
   /// Reads `N` values, at any alignment.
   static WEFT_INLINE Pack load(const void* from) {
     return of(load_part(static_cast<const char*>(from) + I * sizeof(Part))...);
@@ -167,6 +173,12 @@ struct Pack<T, N, std::integer_sequence<int, I...>> {
     } else {
       return To(x);
     }
+  }
+
+  template <class F, int... J>
+  static WEFT_INLINE Part part_of_each(const F& lane, int first,
+                                       std::integer_sequence<int, J...> /*lanes*/) {
+    return Part{lane(first + J)...};
   }
 
   static WEFT_INLINE Part load_part(const char* from) {

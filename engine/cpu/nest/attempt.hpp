@@ -29,6 +29,8 @@ inline constexpr Traits facts_of = [] {
   const int lanes = outline.loops[statement.inner_loop()].lanes;
   return Traits{.run_top = nullptr,
                 .run_loops = nullptr,
+                .arrays = array_uses_of<Nest>,
+                .words = statement.words,
                 .loops = statement.loops,
                 .shared_loops = outline.shared_loops,
                 .lanes_loop = lanes == 0 ? -1 : lanes - statement.first_loop,
@@ -82,7 +84,7 @@ WEFT_HOST_INLINE Refusal run(const typename Nest::Statement& statement,
     return Refusal::none;
   } else {
     call.top = &top;
-    if (needs_driver || guard.work >= little_work) {
+    if (needs_driver || guard.work >= little_work || guard.layout != Refusal::none) {
       Guard copy = guard;
       return drive(traits_of<Nest>, copy, record, call, executor, is_fresh);
     }
@@ -99,7 +101,7 @@ Verdict verdict_of(const typename Nest::Statement& statement, const Cpu& executo
   const Guard guard = Recorder<Nest>(statement, is_fresh).write(record);
   Call call{};
   prepare<Nest>(call, record, guard);
-  return judge(facts_of<Nest>, guard, call, executor);
+  return judge(facts_of<Nest>, guard, record, call, executor);
 }
 
 /// What the types of a statement say against a nest.

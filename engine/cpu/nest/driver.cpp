@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include <weft/engine/cpu/arena.hpp>
+#include <weft/engine/cpu/nest/compaction.hpp>
 #include <weft/engine/cpu/nest/driver.hpp>
 #include <weft/engine/cpu/traffic.hpp>
 #include <weft/kernels/bad_data.hpp>
@@ -123,10 +124,46 @@ int threads_of(const Traits& traits, const Guard& guard, const Call& call, const
                       : static_cast<int>(std::min<index_t>(threads, Items(traits, call).count()));
 }
 
+Verdict verdict_after(const Traits& traits, const Guard& guard, const Call& call,
+                      const Cpu& executor) {
+  if (const Refusal refusal = weigh(traits, guard, call); refusal != Refusal::none)
+    return {refusal};
+  Verdict verdict{.lanes = traits.lanes,
+                  .threads = threads_of(traits, guard, call, executor),
+                  .shared_bytes = guard.shared_bytes,
+                  .loops = traits.loops,
+                  .transposes = traits.transposes,
+                  .compacts = guard.layout != Refusal::none,
+                  .streams = streams(traits, guard),
+                  .pack = traits.pack,
+                  .instructions = traits.instructions};
+  std::copy_n(call.end.begin(), traits.loops, verdict.extents.begin());
+  return verdict;
+}
+
+Refusal drive_compacted(const Traits& traits, const Guard& given, const Word* record, Call& call,
+                        const Cpu& executor) {
+  const Compaction compaction(traits, given, record, call);
+  if (compaction.refusal() != Refusal::none) return compaction.refusal();
+  const Guard guard = compaction.revised(given);
+  if (const Refusal refusal = weigh(traits, guard, call); refusal != Refusal::none) return refusal;
+  const int threads = threads_of(traits, guard, call, executor);
+  Arena arena;
+  call.own_scratch = arena.take(threads * guard.own_bytes);
+  traits.run_top(record, call);
+  parallel_for(threads, compaction.blocks(), [&](Pieces& pieces) {
+    Call own = call;
+    own.own_scratch += pieces.thread() * guard.own_bytes;
+    while (const auto piece = pieces.take()) compaction.run(*piece, own);
+  });
+  return Refusal::none;
+}
+
 }  // namespace
 
 Refusal drive(const Traits& traits, const Guard& guard, const Word* record, Call& call,
               const Cpu& executor, bool is_fresh) {
+  if (guard.layout != Refusal::none) return drive_compacted(traits, guard, record, call, executor);
   if (const Refusal refusal = weigh(traits, guard, call); refusal != Refusal::none) return refusal;
   const int threads = threads_of(traits, guard, call, executor);
   Arena arena;
@@ -157,19 +194,13 @@ Refusal drive(const Traits& traits, const Guard& guard, const Word* record, Call
   return Refusal::none;
 }
 
-Verdict judge(const Traits& traits, const Guard& guard, const Call& call, const Cpu& executor) {
-  if (const Refusal refusal = weigh(traits, guard, call); refusal != Refusal::none)
-    return {refusal};
-  Verdict verdict{.lanes = traits.lanes,
-                  .threads = threads_of(traits, guard, call, executor),
-                  .shared_bytes = guard.shared_bytes,
-                  .loops = traits.loops,
-                  .transposes = traits.transposes,
-                  .streams = streams(traits, guard),
-                  .pack = traits.pack,
-                  .instructions = traits.instructions};
-  std::copy_n(call.end.begin(), traits.loops, verdict.extents.begin());
-  return verdict;
+Verdict judge(const Traits& traits, const Guard& guard, const Word* record, const Call& call,
+              const Cpu& executor) {
+  if (guard.refusal != Refusal::none || guard.layout == Refusal::none)
+    return verdict_after(traits, guard, call, executor);
+  const Compaction compaction(traits, guard, record, call);
+  if (compaction.refusal() != Refusal::none) return {compaction.refusal()};
+  return verdict_after(traits, compaction.revised(guard), call, executor);
 }
 
 }  // namespace weft::detail::nest

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 
 #include <weft/engine/cpu/execute.hpp>
 #include <weft/engine/cpu/nest/verdict.hpp>
@@ -11,9 +13,13 @@ namespace weft::detail::nest {
 /// What the guard has found out about one statement.
 struct Guard {
   Refusal refusal = Refusal::none;
+  /// A refusal for strides or overlap, which compaction may get round.
+  Refusal layout = Refusal::none;
   /// A reason to prefer the planner, unless there is little work.
   Refusal doubt = Refusal::none;
   bool is_in_place = false;  ///< Whether a destination is read.
+  /// Whether a store would then see an earlier one too early or too late.
+  bool is_reordered = false;
   /// Whether all that the outline guesses to be the same is.
   bool is_as_guessed = true;
   index_t work = 0;
@@ -46,10 +52,24 @@ struct Call {
 
 using NestFunction = void(const Word* record, const Call& call);
 
+/// Where a record has one use of an array, for each instance of a stage.
+struct ArrayUse {
+  int table;
+  int words;   ///< In the record of one instance.
+  int origin;  ///< The word of that record which has it.
+  int stride;  ///< The same for its stride along the lanes, if it has lanes.
+  std::uint8_t bytes;
+  bool is_single;
+  bool has_lanes;
+  bool is_stored;
+};
+
 /// What the types say of a nest.
 struct Traits {
   NestFunction* run_top;    ///< Computes the stages outside all loops.
   NestFunction* run_loops;  ///< Runs the statement's loops.
+  std::span<const ArrayUse> arrays;  ///< Empty, unless it can run on copies of them.
+  int words;                         ///< In its record.
   int loops;
   int shared_loops;
   int lanes_loop;  ///< Which of them fills the lanes, from 0; -1 if none does.
@@ -69,6 +89,7 @@ Refusal drive(const Traits& traits, const Guard& guard, const Word* record, Call
               const Cpu& executor, bool is_fresh);
 
 /// What `drive` would do.
-Verdict judge(const Traits& traits, const Guard& guard, const Call& call, const Cpu& executor);
+Verdict judge(const Traits& traits, const Guard& guard, const Word* record, const Call& call,
+ const Cpu& executor);
 
 }  // namespace weft::detail::nest

@@ -5,12 +5,22 @@
 #include <cstddef>
 #include <utility>
 
+#include <weft/engine/cpu/nest/array_uses.hpp>
 #include <weft/engine/cpu/nest/footprint.hpp>
 #include <weft/engine/cpu/nest/layout.hpp>
 #include <weft/engine/cpu/nest/step.hpp>
 #include <weft/kernels/concealed.hpp>
 
 namespace weft::detail::nest::inline WEFT_PACK_NAMESPACE {
+
+/// `std::equal` would call `memcmp`.
+template <int Count>
+WEFT_HOST_INLINE bool are_equal(const Word* a, const Word* b) {
+  Word differences = 0;
+  WEFT_UNROLLED
+  for (int i = 0; i != Count; ++i) differences |= a[i] ^ b[i];
+  return differences == 0;
+}
 
 template <class Nest, class Statement = typename Nest::Statement>
 class Recorder;
@@ -28,18 +38,20 @@ class Recorder<Nest, Writes<W...>> {
         is_fresh_(is_fresh),
         targets_{footprint_of(static_cast<const W&>(statement).target)...} {
     trips_[0] = 1;
+    guard_.is_reordered = outline.reorders_stores;
   }
 
   WEFT_HOST_INLINE Guard write(Word* record) {
     write_instance<Site<Writes<W...>, 0>, 0>(statement_, record);
-    refuse_if(guard_.is_in_place && is_reordered_, Refusal::overlap);
+    refuse_if(guard_.is_in_place && guard_.is_reordered, Refusal::overlap);
     return guard_;
   }
 
  private:
   WEFT_HOST_INLINE void refuse_if(bool condition, Refusal reason) {
     if (condition) [[unlikely]] {
-      guard_.refusal = reason;
+      const bool is_of_layout = reason == Refusal::strided || reason == Refusal::overlap;
+      (can_compact<Nest> && is_of_layout ? guard_.layout : guard_.refusal) = reason;
     }
   }
 
@@ -204,7 +216,7 @@ class Recorder<Nest, Writes<W...>> {
       return 0;
     }
     // All instances are computed before the first store that reads any.
-    if (count != 0 && std::popcount(stage.stores) > 1) is_reordered_ = true;
+    if (count != 0 && std::popcount(stage.stores) > 1) guard_.is_reordered = true;
     constexpr bool is_guessed = outline.loops[outline.loops[stage.home].lanes].guesses;
     if (count != 0 && is_guessed) guard_.is_as_guessed = false;
     Word* const record = table + 1 + count * stage.words;
@@ -253,8 +265,8 @@ class Recorder<Nest, Writes<W...>> {
     } else if constexpr (kind == SiteKind::array || kind == SiteKind::offsets) {
       write_leaf<S, use.loop>(node, words);
       if constexpr (use.original != 0 && use.original != U) {
-        guard_.is_as_guessed &=
-            std::equal(words, words + S::facts.words, record + outline.uses[use.original].offset);
+        constexpr int first = outline.uses[use.original].offset;
+        guard_.is_as_guessed &= are_equal<S::facts.words>(words, record + first);
       }
     } else {
       if constexpr (kind == SiteKind::store) {
@@ -334,7 +346,7 @@ class Recorder<Nest, Writes<W...>> {
       guard_.is_in_place = true;
       if (array.data == target.data && have_same_layout(array, target)) return;
     }
-    guard_.refusal = Refusal::overlap;
+    refuse_if(true, Refusal::overlap);
   }
 
   template <class S, int L, std::size_t Place, class Target, class Source>
@@ -388,7 +400,6 @@ class Recorder<Nest, Writes<W...>> {
 
   const Writes<W...>& statement_;
   bool is_fresh_;
-  bool is_reordered_ = outline.reorders_stores;
   Guard guard_;
   Footprint targets_[sizeof...(W)];
   /// For each stage, the record of the instance that is being written.

@@ -15,6 +15,7 @@ struct Verdict {
   int loops = 0;
   PerAxis extents{};  ///< Of those loops, once they are joined.
   bool transposes = false;
+  bool compacts = false;
   bool streams = false;
   const char* pack = nullptr;
   const char* instructions = nullptr;
