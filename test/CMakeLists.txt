@@ -65,7 +65,7 @@ function(weft_add_suite name)
   add_executable(weft_test_${name} ${ARGN})
   target_link_libraries(weft_test_${name} PRIVATE weft_test_main weft_test_support)
   if(name IN_LIST optimised_suites)
-    # Samplers take no nest, so compiling any would be a waste.
+    # Many draws go to the planner, so compiling nests would be a waste.
     target_compile_options(weft_test_${name} PRIVATE -O1 -DWEFT_NEST=0)
   elseif(name STREQUAL "nest")
     # Without optimisation no other suite has nests.

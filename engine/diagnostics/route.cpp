@@ -11,14 +11,16 @@ const char* reason_text(nest::Refusal refusal) {
     case not_compiled:
       return "this file is compiled without nests";
     case unknown_node:
-      return "it has a sampler, a slice or a gather of a lazy expression, or another node that "
-             "only the planner runs";
+      return "it has a slice or a gather of a lazy expression, or another node that only the "
+             "planner runs";
     case too_large:
       return "its tree is too large to compile as one piece";
     case unlike_stores:
       return "its stores differ in shape";
     case read_two_ways:
       return "a sum or a let is read in two ways, and must have one value";
+    case scattered_draws:
+      return "a sampler has a short static axis, or is read across its rows";
     case empty:
       return "an extent is 0";
     case stretched:
@@ -29,6 +31,8 @@ const char* reason_text(nest::Refusal refusal) {
       return "an array is reversed, transposed or not contiguous along its last axes";
     case short_rows:
       return "its rows are very short; make their extent a dim<N>";
+    case many_draws:
+      return "it draws more than a few hundred random values";
     case tall_columns:
       return "it reduces columns that outgrow the caches";
     case unpaired:

@@ -116,6 +116,21 @@ inline constexpr Binding varying_slots = [] {
   return mask;
 }();
 
+/// Whether a node of this shape is likely to be a column: it has two axes or more, the lanes run
+/// along the last, and that has a dynamic extent, which may be 1.
+template <any_shape S>
+constexpr bool may_be_column(Binding binding, Axis lane_axis) {
+  int axes = 0;
+  int last = 0;
+  for (int slot = 0; slot != max_rank; ++slot) {
+    if (axis_at(binding, slot) == 0) continue;
+    ++axes;
+    last = slot;
+  }
+  return axes > 1 && axis_at(binding, last) == lane_axis &&
+         static_slots<S>[static_cast<std::size_t>(last)] == dyn;
+}
+
 /// The first axis of this kind that `taken` does not have. Two subtrees of one type thus get the
 /// same axes wherever they can, which is how the nest sees that they may be the same.
 constexpr Axis unused_axis(Binding taken, int extent) {

@@ -6,8 +6,7 @@
 //
 // What types do not say is in a *record* of words. That of an instance holds, in this order: the
 // address of its node; the extents of its loops; if it is a buffer, that buffer's place; whether it
-// rests; the data
-// of its inlined sites; and a table of records for each stage inside its loops.
+// rests; the data of its inlined sites; and a table of records for each stage inside its loops.
 #pragma once
 
 #include <weft/engine/nest/axes.hpp>
@@ -45,8 +44,11 @@ struct Loop {
   int width = 0;  ///< The most packs in one value.
   /// Whether it reads or writes an array whose last axes are short.
   bool shuffles = false;
+  /// Whether it makes random words, which come four registers at a time.
+  bool draws = false;
   /// Whether its wide step has a second form, for when all that may be the same under it is. That
-  /// is usual where a type recurs often, and then values stay in registers.
+  /// is usual where a type recurs often, and then values stay in registers. That form also
+  /// takes no stage to be a column.
   bool guesses = false;
   /// Whether it fetches the next row meanwhile. Of several loops over one row the slowest does, but
   /// not the one that stores, which keeps memory busy as it is.
@@ -74,6 +76,8 @@ struct Stage {
   /// Whether an instance may have the same values in each turn of its home, one of the statement's
   /// loops over rows. It is then computed in the first turn only.
   bool may_rest = false;
+  /// The same where its home fills the lanes: it is then computed in the first step of each row.
+  bool may_be_column = false;
 
   [[nodiscard]] constexpr int inner_loop() const {
     return loops == 0 ? home : first_loop + loops - 1;

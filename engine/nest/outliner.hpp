@@ -116,6 +116,7 @@ class Outliner {
     const bool is_inlined = use.stage == 0;
     if (width > most_width) out_.refusal = Refusal::too_large;
     if (is_inlined) out_.stages[use.consumer].work += own.work * width;
+    if (own.draws) note_draws(use);
     out_.has_checks = out_.has_checks || own.is_check;
     out_.has_function = out_.has_function || own.holds_function;
     out_.has_scalar_function = out_.has_scalar_function || own.is_scalar;
@@ -135,6 +136,15 @@ class Outliner {
                                           last_long_axis(own.binding) == lanes.axis);
     }
     return is_inlined ? std::min(own.work, 20) * width : 0;
+  }
+
+  /// Random words are quick to make only at consecutive indices.
+  constexpr void note_draws(const Use& use) {
+    const Binding binding = facts(use.site).binding;
+    const int lanes = out_.loops[use.loop].lanes;
+    if (lanes != 0) out_.loops[lanes].draws = true;
+    if (width_of(binding) != 1 || (lanes != 0 && last_long_axis(binding) != out_.loops[lanes].axis))
+      out_.refusal = Refusal::scattered_draws;
   }
 
   constexpr void find_original(Use& use) {
@@ -165,8 +175,9 @@ class Outliner {
     const int narrowest = loop.narrowest == 0 ? 4 : loop.narrowest;
     loop.widest = std::max(loop.widest, 1);
     loop.narrow = register_bytes / std::max(narrowest, 4);
-    loop.wide = std::max({loop.narrow, std::min(register_bytes, 32) / narrowest,
-                          registers * register_bytes / loop.widest});
+    loop.wide =
+        std::max({loop.narrow, std::min(register_bytes, 32) / narrowest,
+                  registers * register_bytes / loop.widest, loop.draws ? register_bytes : 0});
     loop.wide = std::min(loop.wide, 64);
     out_.transposes = out_.transposes || loop.transposes;
   }
@@ -186,6 +197,8 @@ class Outliner {
       // Each thread computes it anew, which a user's function could tell.
       stage.may_rest = home.lanes == 0 && !out_.has_function && own.kind != SiteKind::store;
     }
+    stage.may_be_column = !stage.is_buffer && is_slow_column(out_, forest_, stage.site, stage.home);
+    home.guesses = home.guesses || stage.may_be_column;
     const bool has_stores = forest_.vertices[forest_.size - 1].arity > 1;
     if (has_stores &&
         (stage.loops != 0 || own.is_check || (std::popcount(stage.stores) > 1 && !own.is_let))) {

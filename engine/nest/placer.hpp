@@ -14,6 +14,18 @@ struct KeptSites {
   int levels[most_sites]{};
 };
 
+/// Whether a site in the loop `home` is worth computing once for each row, should it turn out to be
+/// a column. Only a slow function of one array is likely enough to be that. What is costly leaves
+/// the statement to the planner in that case.
+constexpr bool is_slow_column(const Outline& outline, const Forest& forest, int site, int home) {
+  const SiteFacts& own = forest.vertices[site].facts;
+  const SubtreeFacts& subtree = forest.subtrees[site];
+  const bool has_one_store = forest.vertices[forest.size - 1].arity == 1;
+  return own.is_slow && own.may_be_column && !subtree.is_costly && subtree.arrays == 1 &&
+         has_one_store && outline.loops[home].lanes == home &&
+         outline.loops[home].axis == last_long_axis(own.binding);
+}
+
 /// Fills in the loops, the stages and the uses of an outline.
 class Placer {
  public:
@@ -192,6 +204,10 @@ class Placer {
       return true;
     // Such a stage can rest, if its operands turn out to be broadcast along those rows.
     if (own.is_costly && out_.loops[home].owner == 0 && out_.loops[home].lanes == 0) return true;
+    const Use& body = out_.uses[out_.stages[use.consumer].body];
+    const bool is_stored =
+        facts(body.site).kind == SiteKind::store && &use == &out_.uses[body.first_child];
+    if (!is_stored && is_slow_column(out_, forest_, use.site, home)) return true;
     const bool is_shuffled = own.kind == SiteKind::array && subtree.is_heavy &&
                              last_long_axis(own.binding) == out_.lane_axis(use.loop);
     if (!subtree.computes && !is_shuffled) return false;

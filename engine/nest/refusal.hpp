@@ -14,6 +14,7 @@ enum class Refusal : std::uint8_t {
   too_large,
   unlike_stores,
   read_two_ways,
+  scattered_draws,
   // What the guard finds.
   empty,
   stretched,
@@ -21,6 +22,7 @@ enum class Refusal : std::uint8_t {
   strided,
   // What the planner does faster.
   short_rows,
+  many_draws,
   tall_columns,
   unpaired,
   few_rows,

@@ -47,6 +47,9 @@ struct SiteFacts {
   bool may_repeat = false;
   bool holds_function = false;
   bool is_scalar = false;
+  bool draws = false;  ///< Whether its offsets are those of random words.
+  /// Whether a dynamic extent of 1 may make it the same all along its last axis.
+  bool may_be_column = false;
 };
 
 /// A tree with more nodes than this, counting each use of a subtree, is left to the planner.

@@ -12,6 +12,7 @@
 #include <weft/engine/nodes/either.hpp>
 #include <weft/engine/nodes/lines.hpp>
 #include <weft/engine/nodes/scalar.hpp>
+#include <weft/engine/nodes/streamed.hpp>
 #include <weft/kernels/ops/gather.hpp>
 
 namespace weft::detail::nest {
@@ -97,6 +98,26 @@ struct Site<Counter<S>, B> : BasicSite<Counter<S>, B> {
   }
 };
 
+/// The key of a stream stands in place of an origin, and its nonce follows the strides.
+template <any_shape S, Binding B>
+struct Site<Streamed<S>, B> : BasicSite<Streamed<S>, B> {
+  using Node = Streamed<S>;
+  static constexpr SiteFacts facts{.kind = SiteKind::offsets,
+                                   .binding = B,
+                                   .words = strided_words(B) + 1,
+                                   .narrowest = sizeof(std::uint32_t),
+                                   .draws = true};
+
+  static WEFT_HOST_INLINE Word origin(const Node& node) { return node.stream.key; }
+  static WEFT_HOST_INLINE AxisArray<S> strides(const Node& node) {
+    return only_child(node).strides;
+  }
+  static WEFT_HOST_INLINE bool same(const Node& a, const Node& b) {
+    return a.stream.key == b.stream.key && a.stream.nonce == b.stream.nonce &&
+           have_same_layout(only_child(a), only_child(b));
+  }
+};
+
 /// The lines that a gather indexes. They are known only if they are in memory.
 template <class N, Binding B>
 struct LinesSite : Site<N, B> {};
@@ -129,7 +150,7 @@ struct LinesSite<Lines<Slot, Stored<T, S>>, B> : BasicSite<Lines<Slot, Stored<T,
 };
 
 template <element T, class Operation>
-constexpr SiteFacts facts_of_operation(Binding binding, int words) {
+constexpr SiteFacts facts_of_operation(Binding binding, int words, bool may_be_column = false) {
   return {.kind = SiteKind::operation,
           .binding = binding,
           .words = words,
@@ -139,7 +160,8 @@ constexpr SiteFacts facts_of_operation(Binding binding, int words) {
           .is_costly = Operation::cost == Cost::high,
           .is_slow = Operation::is_slow,
           .holds_function = Operation::holds_function,
-          .is_scalar = Operation::is_scalar};
+          .is_scalar = Operation::is_scalar,
+          .may_be_column = may_be_column};
 }
 
 /// The site of an operation has `apply(count, words, packs...)`, of whose lanes `count` hold data.
@@ -147,7 +169,8 @@ template <element T, class Operation, tree_node... Children, Binding B>
 struct Site<Map<T, Operation, Children...>, B>
     : BasicSite<Map<T, Operation, Children...>, B, site_t<Children, B>...> {
   using Node = Map<T, Operation, Children...>;
-  static constexpr SiteFacts facts = facts_of_operation<T, Operation>(B, stateful<Operation>);
+  static constexpr SiteFacts facts = facts_of_operation<T, Operation>(
+      B, stateful<Operation>, may_be_column<shape_of_t<Node>>(B, last_long_axis(B)));
 
   static WEFT_HOST_INLINE Word word(const Node& node) {
     if constexpr (std::is_empty_v<Operation>) {
@@ -161,7 +184,7 @@ struct Site<Map<T, Operation, Children...>, B>
     return std::is_empty_v<Operation> || word(a) == word(b);
   }
 
-  template <any_lanes... V>
+  template <std::copyable... V>
   static WEFT_HOST_INLINE auto apply([[maybe_unused]] int count, [[maybe_unused]] const Word* words,
                                      V... x) {
     if constexpr (stateful<Operation>) {

@@ -43,6 +43,12 @@ inline constexpr bool is_masked_source = false;
 template <element T, tree_node Condition, tree_node Values>
 inline constexpr bool is_masked_source<Map<T, StoreWhere, Condition, Values>> = true;
 
+template <class Statement>
+inline constexpr bool has_masked_store = false;
+template <class... W>
+inline constexpr bool has_masked_store<Writes<W...>> =
+    (is_masked_source<typename W::Source> || ...);
+
 /// The axes of a destination of shape `S`. Short ones would only add shuffles to a statement that
 /// `is_flat`, since all its arrays can be walked as one row. Nor can a static shape have only short
 /// axes if it is worth a vector loop.
@@ -99,7 +105,7 @@ template <class... W>
 struct StoresOf {
   static constexpr bool is_flat =
       (is_uniform<typename W::Source, varying_slots<shape_of_t<typename W::Target>>> && ...);
-  static constexpr bool is_masked = (is_masked_source<typename W::Source> || ...);
+  static constexpr bool is_masked = has_masked_store<Writes<W...>>;
 
   template <class One>
   using site = Site<One, axes_of_destination<shape_of_t<typename One::Target>>(is_flat, is_masked)>;

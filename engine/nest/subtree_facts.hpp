@@ -21,6 +21,7 @@ struct SubtreeFacts {
   AxisSet axes = 0;     ///< The long axes that its values vary along.
   AxisSet crossed = 0;  ///< Those that are not the last long axis of some array in it.
   int readers = 0;      ///< How often it is a child of a site.
+  int arrays = 0;       ///< Its uses of arrays that vary along all of `axes`.
   bool is_long_fold = false;
   bool computes = false;  ///< Whether it is more than a leaf.
   bool has_check = false;
@@ -43,6 +44,7 @@ constexpr SubtreeFacts subtree_facts(const Vertex& vertex, const SubtreeFacts* e
   if (own.kind == SiteKind::array) {
     facts.crossed = facts.axes & ~set_of(last_long_axis(own.binding));
     facts.is_heavy = has_tuples(own.binding);
+    facts.arrays = 1;
   }
   facts.computes = is_fold || own.kind == SiteKind::operation;
   facts.has_check = own.is_check;
@@ -61,6 +63,7 @@ constexpr SubtreeFacts subtree_facts(const Vertex& vertex, const SubtreeFacts* e
     facts.is_heavy = facts.is_heavy || child.is_heavy;
     facts.has_function = facts.has_function || child.has_function;
     if (child.axes != facts.axes) continue;
+    facts.arrays += child.arrays;
     facts.is_costly = facts.is_costly || child.is_costly;
     facts.is_slow = facts.is_slow || child.is_slow;
     facts.is_worth_keeping = facts.is_worth_keeping || child.is_worth_keeping;

@@ -1,5 +1,5 @@
 // Statements whose instructions callgrind counts, each with its budget. tools/check_instructions.py
-// runs this. A budget is about half over g++ 12's count with AVX2, so a loop that loses its
+// runs this. A budget is up to half over g++ 12's count with AVX2, so a loop that loses its
 // vectors, its fusion or its hoisting passes it by far.
 #include <cstdint>
 #include <string>
@@ -56,18 +56,30 @@ void count_reductions(Generator& generator) {
   auto by_row = zeros<float>(rows);
   auto by_column = zeros<float>(columns);
   auto positions = zeros<index_t>(rows);
-  count("dot", 1.6, size, [&] { by_row = sum(a * b, axis<-1>); });
-  count("column_sum", 1.5, size, [&] { by_column = sum(a, axis<0>); });
-  count("argmax", 3.2, size, [&] { positions = argmax(a, axis<-1>); });
-  count("softmax", 8.5, size, [&] { y = softmax(a); });
-  count("layer_norm", 6, size, [&] { y = layer_norm(a); });
+  count("dot", 1.2, size, [&] { by_row = sum(a * b, axis<-1>); });
+  count("column_sum", 1.15, size, [&] { by_column = sum(a, axis<0>); });
+  count("argmax", 3, size, [&] { positions = argmax(a, axis<-1>); });
+  count("softmax", 7.5, size, [&] { y = softmax(a); });
+  count("layer_norm", 5.5, size, [&] { y = layer_norm(a); });
+}
+
+void count_tuples(Generator& generator) {
+  auto y = matrix(generator, size, 3);
+  const auto a = matrix(generator, size, 3);
+  const auto points = view(a.data(), size, dim<3>);
+  auto lengths = zeros<float>(size);
+  count("short_axis", 5, size, [&] { lengths = sum(points * points, axis<-1>); });
+  count("members", 10, size, [&] {
+    fuse(store(y(all, 0), a(all, 1) + a(all, 2)), store(y(all, 1), a(all, 2) + a(all, 0)),
+         store(y(all, 2), a(all, 0) + a(all, 1)));
+  });
 }
 
 void count_fixed_costs(Generator& generator) {
   auto y = matrix(generator, 8, 8);
   const auto a = matrix(generator, 8, 8);
-  count("small_sum", 750, 1, [&] { y = a + a; });
-  count("small_softmax", 19000, 1, [&] { y = softmax(a); });
+  count("small_sum", 630, 1, [&] { y = a + a; });
+  count("small_softmax", 5700, 1, [&] { y = softmax(a); });
 }
 
 }  // namespace
@@ -78,5 +90,6 @@ int main() {
   weft::Generator generator(1);
   weft::test::count_elementwise(generator);
   weft::test::count_reductions(generator);
+  weft::test::count_tuples(generator);
   weft::test::count_fixed_costs(generator);
 }

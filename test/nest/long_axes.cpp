@@ -34,6 +34,17 @@ TEST_CASE("any operand may be a row or a column by its dynamic extents") {
   }
 }
 
+TEST_CASE("a slow function of a column is right in each row, and under a reduction") {
+  const auto scaled = [](const auto& x, const auto& v) { return x * (1 / sqrt(v)); };
+  const auto summed = [](const auto& x, const auto& v) { return sum(x / sqrt(v), last); };
+  for (const index_t n : lengths) {
+    for (const auto other : {shape(3, n), shape(3, 1)}) {
+      check_nest(scaled, guarded(shape(3, n)), guarded(other, 1, 2));
+      check_nest(summed, guarded(shape(3, n), 1, 2), guarded(other, 1, 2));
+    }
+  }
+}
+
 TEST_CASE("what is computed from one broadcast row serves all rows, on any thread") {
   const auto tree = [](const auto& p, const auto& q) { return sum(softmax(p, last) * q, last); };
   for (const index_t rows : {1, 5, 300}) {

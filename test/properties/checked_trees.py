@@ -214,7 +214,14 @@ def dequantized(grower, want):
     return Node(f"dequantize({q.text})", FLOAT, want.shape, [q], lambda _, x: x.values())
 
 
-PLAIN_RULES = [(codes, 4), (dequantized, 1)]
+PLAIN_RULES = [
+    (standard_sampler, 2),
+    (normal, 0.3),
+    (bernoulli, 0.5),
+    (randint, 0.7),
+    (codes, 4),
+    (dequantized, 1),
+]
 RULES = [
     (standard_sampler, 6),
     (normal, 0.7),

@@ -86,6 +86,13 @@ CHEAP = [
     Operation("sqrt(abs({}))", "f", lambda x: np.sqrt(np.abs(x)), True),
     Operation("fma({}, {}, {})", "f", None, True, 0.5),
 ]
+# Each form that `contracted` takes, with the `fma` that it must equal.
+CONTRACTIONS = {
+    "contracted({0} * {1} + {2})": Operation("fma({}, {}, {})", "f", None, True),
+    "contracted({2} + {0} * {1})": Operation("fma({}, {}, {})", "f", None, True),
+    "contracted({0} * {1} - {2})": Operation("fma({}, {}, -{})", "f", None, True),
+    "contracted({2} - {0} * {1})": Operation("fma(-{}, {}, {})", "f", None, True),
+}
 COSTLY = [
     Operation("exp({})", "f", None, True, 4),
     Operation("log1p(abs({}))", "f", None, True),

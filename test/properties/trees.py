@@ -6,7 +6,16 @@ import nodes
 from elements import BOOL, DOUBLE, FLOAT, TYPES, promote
 from extents import ONE, Wider
 from grower import MOST_AXES, Want
-from meanings import CHEAP, COMPARISONS, COSTLY, NORMALIZATIONS, REDUCTIONS, SQUARE, SUBTRACT
+from meanings import (
+    CHEAP,
+    COMPARISONS,
+    CONTRACTIONS,
+    COSTLY,
+    NORMALIZATIONS,
+    REDUCTIONS,
+    SQUARE,
+    SUBTRACT,
+)
 from parameters import Counted, Range
 
 
@@ -28,6 +37,17 @@ def cheap_operation(grower, want):
 
 def costly_operation(grower, want):
     return apply_operation(grower, want, COSTLY)
+
+
+def contraction(grower, want):
+    """Its operands are arrays, since `contracted` would reach into any others."""
+    if want.type not in (FLOAT, DOUBLE) or want.size > 3:
+        return None
+    text, meaning = grower.random.choice(list(CONTRACTIONS.items()))
+    shapes = grower.shuffled(grower.shapes_for(want.shape, 3))
+    operands = [grower.leaf(want.type, shape) for shape in shapes]
+    node = nodes.operation(meaning, want.type, want.shape, operands)
+    return nodes.respelled(text.format(*(x.text for x in operands)), node)
 
 
 def comparison(grower, want):
@@ -233,6 +253,7 @@ CHEAP_RULES = [
 ]
 RULES = [
     (costly_operation, 8),
+    (contraction, 1.5),
     (subscripted, 7),
     (reduction, 12),
     (table_of_pairs, 1),

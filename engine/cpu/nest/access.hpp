@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include <weft/engine/cpu/nest/layout.hpp>
 #include <weft/engine/cpu/nest/step.hpp>
@@ -206,6 +207,19 @@ WEFT_HOST_INLINE auto load_offsets(const S& step, const Word* words) {
         V(static_cast<index_t>(words[0]) + Layout<B, 0>::offset(step, words + 1, i)) + along;
   }
   return values;
+}
+
+/// The random words of a step, from a stream's key, the strides of its indices, and its nonce.
+template <Binding B, class S>
+WEFT_HOST_INLINE auto load_draws(const S& step, const Word* words) {
+  Stream stream{words[0], words[strided_words(B)]};
+  const index_t first = Layout<B, 0>::offset(step, words + 1, 0);
+  if constexpr (S::lanes == 1) {
+    const auto index = static_cast<std::uint64_t>(first);
+    return Values<Draws<1>, 1>{{{stream, index, LastBlock{}.word_at(stream, index)}}};
+  } else {
+    return Values<Draws<S::lanes>, 1>{{{stream, run_address(first)}}};
+  }
 }
 
 /// The scratch of the buffer that is stage `Number`. It has one plane for each element of the short

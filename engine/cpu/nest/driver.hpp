@@ -66,8 +66,8 @@ struct ArrayUse {
 
 /// What the types say of a nest.
 struct Traits {
-  NestFunction* run_top;    ///< Computes the stages outside all loops.
-  NestFunction* run_loops;  ///< Runs the statement's loops.
+  NestFunction* run_top;             ///< Computes the stages outside all loops.
+  NestFunction* run_loops;           ///< Runs the statement's loops.
   std::span<const ArrayUse> arrays;  ///< Empty, unless it can run on copies of them.
   int words;                         ///< In its record.
   int loops;
@@ -90,6 +90,6 @@ Refusal drive(const Traits& traits, const Guard& guard, const Word* record, Call
 
 /// What `drive` would do.
 Verdict judge(const Traits& traits, const Guard& guard, const Word* record, const Call& call,
- const Cpu& executor);
+              const Cpu& executor);
 
 }  // namespace weft::detail::nest

@@ -35,15 +35,6 @@ constexpr AxisList list_axes(Binding binding, Axis lane_axis) {
   return list;
 }
 
-/// Whether an operand of this shape is likely to be a column: one whose dynamic extent along the
-/// lanes is 1. Each step then asks.
-template <any_shape S>
-constexpr bool may_be_column(Binding binding, Axis lane_axis) {
-  const AxisList list = list_axes(binding, lane_axis);
-  return list.rank > 1 && list.lane == list.rank - 1 &&
-         static_slots<S>[static_cast<std::size_t>(list.slots[list.lane])] == dyn;
-}
-
 template <Binding B, Axis LaneAxis, class = std::make_integer_sequence<int, strided_words(B) - 1>>
 struct Layout;
 

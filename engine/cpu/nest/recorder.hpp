@@ -87,12 +87,15 @@ class Recorder<Nest, Writes<W...>> {
   template <class S, int Number>
   WEFT_HOST_INLINE void write_instance(const typename S::Node& node, Word* record) {
     constexpr Stage stage = outline.stages[Number];
-    if constexpr (stage.may_rest) {
-      constexpr Loop home = outline.loops[stage.home];
+    constexpr Loop home = outline.loops[stage.home];
+    if constexpr (stage.may_rest || stage.may_be_column) {
       constexpr std::size_t slot = slot_of(home.axis, S::binding);
-      const bool rests =
-          extent_of(node.shape, slot - first_slot(shape_of_t<typename S::Node>::rank)) == 1;
-      record[stage.rest_word()] = rests ? 1 : 0;
+      constexpr std::size_t axis = slot - first_slot(shape_of_t<typename S::Node>::rank);
+      record[stage.rest_word()] = extent_of(node.shape, axis) == 1 ? 1 : 0;
+    }
+    if constexpr (stage.may_be_column) guard_.is_as_guessed &= record[stage.rest_word()] == 0;
+    if constexpr (stage.may_rest) {
+      const bool rests = record[stage.rest_word()] != 0;
       const index_t extent = std::exchange(extents_[stage.home], rests ? 1 : +extents_[stage.home]);
       const index_t trips =
           std::exchange(trips_[stage.home], +trips_[rests ? home.parent : stage.home]);
@@ -313,6 +316,11 @@ class Recorder<Nest, Writes<W...>> {
   WEFT_HOST_INLINE void write_leaf(const typename S::Node& node, Word* words) {
     words[0] = concealed(S::origin(node));
     Layout<S::binding, 0>::write(node.shape, S::strides(node), words + 1);
+    if constexpr (S::facts.draws) {
+      words[S::facts.words - 1] = node.stream.nonce;
+      // Philox is one long chain, of which the planner's loop has several under way.
+      guard_.doubt = Refusal::many_draws;
+    }
     if constexpr (S::facts.kind == SiteKind::array) {
       using Shape = shape_of_t<typename S::Node>;
       note_strides<S::binding, L, may_be_column<Shape>(S::binding, outline.lane_axis(L))>(words +

@@ -1,6 +1,7 @@
 // Running each kind of stage, and the two functions that a nest is compiled to.
 #pragma once
 
+#include <cstring>
 #include <utility>
 
 #include <weft/engine/cpu/nest/long_fold.hpp>
@@ -92,6 +93,9 @@ WEFT_HOST_INLINE void run_instance(Step& step, const Word* record, [[maybe_unuse
         step.index[axis] != range_of<stage.home>(step, record).begin)
       return;
   }
+  if constexpr (stage.may_be_column && !Step::is_guessed) {
+    if (record[stage.rest_word()] != 0 && !step.is_first) return;
+  }
   if constexpr (stage.is_buffer && Step::is_wide && is_plain_array<S>) {
     transpose_rows<S, Number>(step, record, std::make_integer_sequence<int, stage.loops>{});
   } else if constexpr (stage.is_buffer) {
@@ -152,6 +156,7 @@ template <int L, class Step>
 WEFT_HOST_INLINE void run_stages(Step& step, const Word* record) {
   run_listed<L>(step, record,
                 std::make_integer_sequence<int, stages_of<typename Step::Owner, L>.count>{});
+  if constexpr (L != 0 && Step::Owner::outline.loops[L].lanes == L) step.is_first = false;
 }
 
 template <class Nest>
@@ -179,8 +184,15 @@ struct Code {
       Top top = *static_cast<const Top*>(call.top);
       Slots<Nest, Level::scalars, 1> scalars{};
       Step<Nest, 1> step{{call, top, scalars}, {}};
-      run_loops<statement.first_loop, statement.inner_loop()>(step, record,
-                                                              [](const auto&) WEFT_INLINED {});
+      constexpr auto nothing = [](const auto&) WEFT_INLINED {};
+      if constexpr (has_masked_store<typename Nest::Statement>) {
+        // To g++, a masked store may change any memory but such a copy.
+        Word own[statement.words];
+        std::memcpy(own, record, sizeof own);
+        run_loops<statement.first_loop, statement.inner_loop()>(step, own, nothing);
+      } else {
+        run_loops<statement.first_loop, statement.inner_loop()>(step, record, nothing);
+      }
     }
   }
 };

@@ -101,6 +101,14 @@ struct Slot<Nest, Stage, N, true> {
   using Own = typename Nest::template site_of_stage<Stage>;
   Values<kept_lanes_t<value_t<typename Own::Node>, N>, Own::width>
       instances[Nest::outline.stages[Stage].capacity];
+
+  /// g++ does not see that a column is computed before it is read, and would warn.
+  WEFT_HOST_INLINE Slot()
+    requires(Nest::outline.stages[Stage].may_be_column)
+      : instances{} {}
+  Slot()
+    requires(!Nest::outline.stages[Stage].may_be_column)
+  = default;
 };
 
 template <class Nest, Level Where, int N,
@@ -124,7 +132,7 @@ struct Context {
 enum class Pace : std::uint8_t {
   narrow,
   wide,     ///< All lanes hold data.
-  guessed,  ///< The same, and each stage under the lanes has one instance.
+  guessed,  ///< The same, and each stage under the lanes has one instance, which is no column.
 };
 
 /// One turn of the loops that are open, on `N` lanes.
@@ -139,7 +147,8 @@ struct Step {
   /// For each long axis, its index in the first lane.
   index_t index[max_rank + 1];
   Slots<TheNest, Level::lanes, N>* packs = nullptr;
-  int count = N;  ///< The lanes that hold data.
+  int count = N;         ///< The lanes that hold data.
+  bool is_first = true;  ///< Whether `packs` has no values yet.
 
   /// Whether a stage is known to have one instance.
   template <int Stage>

@@ -197,6 +197,8 @@ WEFT_HOST_INLINE auto value_of(const Step& step, const Word* record) {
     }
     return load_array<typename S::Node::value_type, shape_of_t<typename S::Node>, S::binding,
                       lane_axis>(step, words);
+  } else if constexpr (S::facts.draws) {
+    return load_draws<S::binding>(step, words);
   } else if constexpr (S::facts.kind == SiteKind::offsets) {
     return load_offsets<S::binding, lane_axis>(step, words);
   } else {
