@@ -1,4 +1,5 @@
 #include <string>
+#include <vector>
 
 #include <weft/engine/diagnostics/route.hpp>
 
@@ -25,6 +26,8 @@ const char* reason_text(nest::Refusal refusal) {
       return "an extent is 0";
     case stretched:
       return "a costly operand is broadcast from a dynamic extent of 1; make that dim<1>";
+    case repeated:
+      return "it has costly arithmetic, and an array that repeats by a stride of 0";
     case overlap:
       return "a destination overlaps an operand or another destination";
     case strided:
@@ -51,9 +54,10 @@ const char* reason_text(nest::Refusal refusal) {
 }
 
 Plan describe_nest(const nest::Verdict& verdict) {
+  std::vector<index_t> extents(verdict.extents.begin(), verdict.extents.begin() + verdict.loops);
+  std::erase(extents, 1);
   std::string text = std::string("route: nest\npack: ") + verdict.pack + ", " +
-                     verdict.instructions + "\nloop " +
-                     shape_text(Extents(verdict.extents).first(std::size_t(verdict.loops)));
+                     verdict.instructions + "\nloop " + shape_text(extents);
   if (verdict.transposes) text += ", across transposed rows";
   if (verdict.compacts) text += ", on copies of arrays with gaps";
   if (verdict.streams) text += ", streamed";

@@ -120,6 +120,7 @@ struct Outline {
   bool reorders_stores = false;
   bool has_buffers = false;
   bool has_checks = false;
+  bool has_costly_operation = false;
   bool has_function = false;  ///< A user's, which must not be given an element twice.
   bool has_scalar_function = false;
   bool transposes = false;

@@ -72,6 +72,7 @@ class Outliner {
     if (work > most_unrolled_work) out_.refusal = Refusal::too_large;
     for (int loop = 1; loop != out_.loop_count; ++loop) finish_loop(loop, register_bytes);
     out_.shared_loops = out_.stages[0].loops;
+    out_.has_costly_operation = subtree(forest_.size - 1).has_costly_operation;
     for (int place = 0; place != out_.stage_count - 1; ++place) finish_stage(out_.order[place]);
     for (int loop = 1; loop != out_.loop_count; ++loop) {
       if (out_.loops[loop].lanes == loop) weigh_row(loop);

@@ -18,6 +18,7 @@ enum class Refusal : std::uint8_t {
   // What the guard finds.
   empty,
   stretched,
+  repeated,
   overlap,
   strided,
   // What the planner does faster.

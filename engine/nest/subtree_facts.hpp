@@ -19,7 +19,7 @@ constexpr bool has_tuples(Binding binding) {
 
 struct SubtreeFacts {
   AxisSet axes = 0;     ///< The long axes that its values vary along.
-  AxisSet crossed = 0;  ///< Those that are not the last long axis of some array in it.
+  AxisSet crossed = 0;  ///< Those that are not the last long axis of some array or sampler.
   int readers = 0;      ///< How often it is a child of a site.
   int arrays = 0;       ///< Its uses of arrays that vary along all of `axes`.
   bool is_long_fold = false;
@@ -41,8 +41,9 @@ constexpr SubtreeFacts subtree_facts(const Vertex& vertex, const SubtreeFacts* e
   const SiteFacts& own = vertex.facts;
   const bool is_fold = own.kind == SiteKind::fold;
   SubtreeFacts facts{.axes = long_axes(own.binding), .is_long_fold = long_axes(own.folded) != 0};
-  if (own.kind == SiteKind::array) {
+  if (own.kind == SiteKind::array || own.draws)
     facts.crossed = facts.axes & ~set_of(last_long_axis(own.binding));
+  if (own.kind == SiteKind::array) {
     facts.is_heavy = has_tuples(own.binding);
     facts.arrays = 1;
   }

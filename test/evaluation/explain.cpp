@@ -19,7 +19,7 @@ TEST_CASE("a chain is one kernel without scratch") {
   CHECK(plan.scratch_bytes == 0);
   CHECK(plan.threads == 1);
   CHECK(text(plan).starts_with("1 kernel, 0 bytes of scratch, "));
-  CHECK(mentions(plan, "exp(in0 * 2.5)"));
+  CHECK(mentions(plan, WEFT_NEST ? "route: nest" : "exp(in0 * 2.5)"));
   CHECK(mentions(plan, "loop (3000)"));
   CHECK_FALSE(mentions(plan, "hoisted"));
 }

@@ -143,7 +143,8 @@ TEST_CASE("scratch is float") {
   CHECK(explain(tree).scratch_bytes == 60 * sizeof(float));
   CHECK(eval(tree)(49, 59) == float16(std::exp(20.0) / 1e8));
   CHECK(explain(tree).lanes == explain(cast<float>(row)).lanes);
-  CHECK(text(explain(row * 0.1)).find("float16(float32(in0) * 0.1)") != std::string::npos);
+  // A lazy slice goes to the planner, whose description has the formula.
+  CHECK(text(explain((row * 0.1)(0))).find("float16(float32(in0) * 0.1)") != std::string::npos);
 }
 
 TEST_CASE("assignments") {

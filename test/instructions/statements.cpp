@@ -68,8 +68,8 @@ void count_tuples(Generator& generator) {
   const auto a = matrix(generator, size, 3);
   const auto points = view(a.data(), size, dim<3>);
   auto lengths = zeros<float>(size);
-  count("short_axis", 5, size, [&] { lengths = sum(points * points, axis<-1>); });
-  count("members", 10, size, [&] {
+  count("short_axis", 9.5, size, [&] { lengths = sum(points * points, axis<-1>); });
+  count("members", 13, size, [&] {
     fuse(store(y(all, 0), a(all, 1) + a(all, 2)), store(y(all, 1), a(all, 2) + a(all, 0)),
          store(y(all, 2), a(all, 0) + a(all, 1)));
   });

@@ -83,8 +83,9 @@ bool check_statement(const Statement& statement, const Indices& extents) {
 
 TEST_CASE("every kind of statement") {
   const auto allocates = [](const Statement& each) { return check_statement(each, {2, 9}); };
-  // A few run without a plan, and ask for nothing.
-  CHECK(std::ranges::count_if(catalogue(), allocates) > std::ssize(catalogue()) * 2 / 3);
+  // A few plans ask for nothing, and so do most nests.
+  constexpr index_t thirds = WEFT_NEST ? 1 : 2;
+  CHECK(std::ranges::count_if(catalogue(), allocates) > std::ssize(catalogue()) * thirds / 3);
 }
 
 TEST_CASE("statements whose scratch is too large for the stack") {

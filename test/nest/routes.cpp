@@ -28,6 +28,7 @@ TEST_CASE("explain names what the guard finds") {
   const auto top = x(range(0, 20));
   check_refused(explain(x(range(0, 0)) * top(range(0, 1))), "extent is 0");
   check_refused(explain(x * exp(zeros<float>(40, 1))), "dynamic extent of 1");
+  check_refused(explain(exp(broadcast_to(x(0), x.shape()))), "stride of 0");
   check_refused(explain(store(top, top * x(range(1, 21)))), "overlaps");
   check_refused(explain(x * transpose(x)), "not contiguous");
   check_refused(explain(x * x(range({}, {}, -1))), "reversed");

@@ -22,7 +22,7 @@ constexpr Word most_saved_bytes = Word{512} << 10U;
 /// Walking down columns is quick only while they are in the caches.
 constexpr Word most_column_bytes = Word{8} << 20U;
 /// The most work that is left to one thread, where the planner would share it.
-constexpr auto most_unshared_work = static_cast<index_t>(8 * work_per_thread);
+constexpr auto most_unshared_work = static_cast<index_t>(2 * work_per_thread);
 /// Work in this many items is shared well enough, however large each is.
 constexpr index_t enough_items = 256;
 /// The indices in one item of the loop that fills the lanes: a multiple of any step.

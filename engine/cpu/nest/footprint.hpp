@@ -49,6 +49,18 @@ WEFT_HOST_INLINE bool is_reversed(const Stored<T, S>& array) {
   return bits < 0;
 }
 
+/// Whether an axis has one element several times, as after `broadcast_to`.
+template <element T, any_shape S>
+WEFT_HOST_INLINE bool repeats_elements(const Stored<T, S>& array) {
+  constexpr std::size_t rank = S::rank;
+  bool repeats = false;
+  WEFT_UNROLLED
+  for (std::size_t axis = 0; axis != rank; ++axis) {
+    repeats = repeats || (array.strides[axis] == 0 && extent_of(array.shape, axis) > 1);
+  }
+  return repeats;
+}
+
 /// Whether each axis steps forwards, past all that the later ones span.
 template <element T, any_shape S>
 WEFT_HOST_INLINE bool is_in_row_order(const Stored<T, S>& array) {

@@ -323,6 +323,8 @@ class Recorder<Nest, Writes<W...>> {
     }
     if constexpr (S::facts.kind == SiteKind::array) {
       using Shape = shape_of_t<typename S::Node>;
+      if constexpr (outline.has_costly_operation)
+        refuse_if(repeats_elements(node), Refusal::repeated);
       note_strides<S::binding, L, may_be_column<Shape>(S::binding, outline.lane_axis(L))>(words +
                                                                                           1);
     } else {
