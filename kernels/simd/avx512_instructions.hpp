@@ -87,6 +87,11 @@ WEFT_HOST_INLINE auto narrow(To<std::int32_t>, f64x8 low, f64x8 high) {
   return join(_mm512_maskz_cvttpd_epi32(all_8, low), _mm512_maskz_cvttpd_epi32(all_8, high));
 }
 
+// Written as a conversion of vectors, g++ 12 may merge this with a shuffle and move single lanes.
+WEFT_HOST_INLINE auto low_bytes(i32x16 x) {
+  return vector_t<std::int8_t, 16>(_mm512_maskz_cvtepi32_epi8(all_16, __m512i(x)));
+}
+
 // Packing stays within 16-byte blocks, so one permutation at the end restores the order.
 template <class Byte>
 WEFT_HOST_INLINE auto saturate_bytes(To<Byte>, i32x16 a, i32x16 b, i32x16 c, i32x16 d) {

@@ -91,9 +91,9 @@ WEFT_INLINE Pack<std::int32_t, V::size> nearest_integers(V x) {
 /// One or two 64-byte registers of 32-bit lanes as bytes, for which AVX-512 has an instruction.
 template <integer To, integer_lanes V, int... Lane>
 WEFT_HOST_INLINE auto truncate_to_bytes(V x, std::integer_sequence<int, Lane...> /*lanes*/) {
-  using Bytes = typename Pack<To, 16>::Register;
-  return Pack<To, V::size>::of(
-      pick_lanes<Lane...>(Bytes::convert(x.part[0]), Bytes::convert(x.part[V::parts - 1])));
+  const auto words = bits_of(x);
+  return bits_as<To>(Pack<std::int8_t, V::size>::of(pick_lanes<Lane...>(
+      isa::low_bytes(words.part[0]), isa::low_bytes(words.part[V::parts - 1]))));
 }
 
 template <integer To, integer_lanes V>

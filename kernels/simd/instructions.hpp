@@ -22,6 +22,7 @@ void widen(Absent*, Absent*);
 void narrow(Absent*, Absent*, Absent*);
 void multiply_halves(Absent*, Absent*);
 void nearest_integers(Absent*);
+void low_bytes(Absent*);
 // Between 32-bit lanes and bytes in one go. `saturate_bytes` joins four registers, and
 // `widen_bytes` gives the lanes from `First` on.
 void saturate_bytes(Absent*, Absent*, Absent*, Absent*, Absent*);

@@ -49,7 +49,7 @@ void quotient(Row<int>& n, const Row<int>& divisor) { n = n / divisor; }
 // NEON: sqxtun2
 void compare(Row<bool>& mask, const Row<float>& x) { mask = x < 1; }
 
-// AVX-512: vpmovwb
+// AVX-512: vpmovdb
 // NEON: xtn
 void compare(Row<bool>& mask, const Row<double>& x, const Row<std::uint8_t>& bytes) {
   mask = x < bytes;

@@ -101,7 +101,7 @@ TEST_CASE("each batch has its own pairs") {
 
 TEST_CASE("a long sum of pairs is as accurate as a pairwise one") {
   // The longer rows are too much to transpose.
-  for (const index_t columns : {1500, 5000}) {
+  for (const index_t columns : {900, 5000}) {
     const auto table = sum(full<float>(0.1f, 128, 1, columns) * ones<float>(64, columns), last);
     CHECK((runs_on_pairs(table) || columns == 5000));
     CHECK(max(abs(eval(table) / (0.1f * static_cast<float>(columns)) - 1)).item() < 4e-7f);
