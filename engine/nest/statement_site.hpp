@@ -111,6 +111,15 @@ struct StoresOf {
   using site = Site<One, axes_of_destination<shape_of_t<typename One::Target>>(is_flat, is_masked)>;
 };
 
+/// Whether a statement is elementwise on a small static shape that is worth a vector loop. Its nest
+/// takes only dense arrays of such shapes, so that the compiler knows all their strides.
+template <class Statement>
+inline constexpr bool is_small_and_flat = false;
+template <class... W>
+inline constexpr bool is_small_and_flat<Writes<W...>> =
+    StoresOf<W...>::is_flat &&
+    ((small_size<shape_of_t<typename W::Target>> >= most_short_elements) && ...);
+
 template <class... W>
 struct Site<Writes<W...>, 0>
     : BasicSite<Writes<W...>, 0, typename StoresOf<W...>::template site<W>...> {

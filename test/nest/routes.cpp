@@ -48,6 +48,19 @@ TEST_CASE("explain names what the planner does faster") {
   check_refused(explain(large(4096, 4096) * large(4096, 4096)), "results outgrow");
 }
 
+TEST_CASE("a small static shape takes a nest if it is dense, and is right if it is not") {
+  for (const index_t pitch : {4, 5}) {
+    auto memory = counting<int>(20);
+    auto x = strided_view(memory.data(), Shape<4, 4>{}, {pitch, 1});
+    const auto e = x * x + tensor<int>(1);
+    CHECK(explain(store(x, e)).route == (pitch == 4 ? Route::nest : Route::planner));
+    assign(x, e);
+    for (index_t i = 0; i != 20; ++i) {
+      CHECK(memory(i) == (i < 4 * pitch && i % pitch < 4 ? i * i + 1 : i));
+    }
+  }
+}
+
 TEST_CASE("a bad index leaves a destination of any size as it was") {
   const auto table = vector_of({5, 6, 7});
   for (const index_t n : {1, 100, 200'000}) {

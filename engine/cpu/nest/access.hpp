@@ -44,6 +44,7 @@ class Access {
     if constexpr (shuffles) {
       WEFT_UNROLLED
       for (int part = 0; part != parts; ++part) {
+        prefetch_ahead<false>(part);
         Shuffled tuples = Shuffled::load(address_of_part(part));
         WEFT_UNROLLED
         for (int member = 0; member != L::tuple; ++member) {
@@ -66,6 +67,7 @@ class Access {
         for (int member = 0; member != L::tuple; ++member) {
           tuples.at[member] = values.at[part / V::parts * L::tuple + member].part[part % V::parts];
         }
+        prefetch_ahead<true>(part);
         tuples.store(address_of_part(part));
       }
     } else {
@@ -110,6 +112,18 @@ class Access {
   [[nodiscard]] WEFT_HOST_INLINE std::byte* address_of_part(int part) const {
     constexpr int bytes = sizeof(Shuffled);
     return address(part / V::parts * L::tuple) + index_t{part % V::parts} * bytes;
+  }
+
+  /// Tuples are touched in bursts, between which the CPU's own prefetching falls behind.
+  template <bool IsStored>
+  WEFT_HOST_INLINE void prefetch_ahead(int part) const {
+    constexpr Word distance = 2048;
+    constexpr Word bytes = sizeof(Shuffled);
+    WEFT_UNROLLED
+    for (Word byte = 0; byte < bytes; byte += cache_line) {
+      const Word ahead = address_of(address_of_part(part)) + distance + byte;
+      __builtin_prefetch(pointer_at<const void>(static_cast<index_t>(ahead)), IsStored ? 1 : 0);
+    }
   }
 
   [[nodiscard]] WEFT_HOST_INLINE index_t lane_stride() const {

@@ -9,6 +9,7 @@
 #include <weft/engine/cpu/nest/layout.hpp>
 #include <weft/engine/nest/graph.hpp>
 #include <weft/engine/nest/outline.hpp>
+#include <weft/engine/nest/statement_site.hpp>
 
 namespace weft::detail::nest {
 
@@ -61,8 +62,10 @@ constexpr std::array<ArrayUse, Count> list_array_uses(const Outline& outline,
 
 template <class Nest>
 inline constexpr auto array_uses_of =
-    list_array_uses<count_array_uses(Nest::outline, Nest::Table::vertices)>(Nest::outline,
-                                                                            Nest::Table::vertices);
+    list_array_uses<is_small_and_flat<typename Nest::Statement>
+                        ? 0
+                        : count_array_uses(Nest::outline, Nest::Table::vertices)>(
+        Nest::outline, Nest::Table::vertices);
 
 /// Whether a nest can run on arrays with gaps.
 template <class Nest>

@@ -82,6 +82,11 @@ WEFT_HOST_INLINE Refusal run(const typename Nest::Statement& statement,
   if constexpr (!needs_driver && Nest::outline.loop_count == 1) {
     Code<Nest>::inlined_top(record, call, top);
     return Refusal::none;
+  } else if constexpr (!needs_driver && is_small_and_flat<typename Nest::Statement>) {
+    call.top = &top;
+    Code<Nest>::inlined_top(record, call, top);
+    Code<Nest>::inlined_loops(record, call);
+    return Refusal::none;
   } else {
     call.top = &top;
     if (needs_driver || guard.work >= little_work || guard.layout != Refusal::none) {

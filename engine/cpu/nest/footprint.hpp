@@ -49,6 +49,19 @@ WEFT_HOST_INLINE bool is_reversed(const Stored<T, S>& array) {
   return bits < 0;
 }
 
+/// Whether an array of a static shape is dense.
+template <element T, any_shape S>
+WEFT_HOST_INLINE bool has_static_strides(const Stored<T, S>& array) {
+  constexpr std::size_t rank = S::rank;
+  constexpr auto dense = dense_strides(S{});
+  index_t differences = 0;
+  WEFT_UNROLLED
+  for (std::size_t axis = 0; axis != rank; ++axis) {
+    if (extent_of(array.shape, axis) != 1) differences |= array.strides[axis] ^ dense[axis];
+  }
+  return differences == 0;
+}
+
 /// Whether an axis has one element several times, as after `broadcast_to`.
 template <element T, any_shape S>
 WEFT_HOST_INLINE bool repeats_elements(const Stored<T, S>& array) {

@@ -36,7 +36,7 @@ class Recorder<Nest, Writes<W...>> {
   WEFT_HOST_INLINE Recorder(const Writes<W...>& statement, bool is_fresh)
       : statement_(statement),
         is_fresh_(is_fresh),
-        targets_{footprint_of(static_cast<const W&>(statement).target)...} {
+        targets_{footprint_of(assumed(static_cast<const W&>(statement).target))...} {
     trips_[0] = 1;
     guard_.is_reordered = outline.reorders_stores;
   }
@@ -53,6 +53,28 @@ class Recorder<Nest, Writes<W...>> {
       const bool is_of_layout = reason == Refusal::strided || reason == Refusal::overlap;
       (can_compact<Nest> && is_of_layout ? guard_.layout : guard_.refusal) = reason;
     }
+  }
+
+  template <class N>
+  static constexpr bool must_be_dense =
+      is_small_and_flat<Writes<W...>> && is_stored<N> && small_size<shape_of_t<N>> != 0;
+
+  /// A leaf or a destination, with the strides that it must have if those are constants.
+  template <tree_node N>
+  static WEFT_HOST_INLINE decltype(auto) assumed(const N& node) {
+    if constexpr (must_be_dense<N>) {
+      constexpr auto strides = dense_strides(shape_of_t<N>{});
+      return N{{}, node.data, node.shape, strides};
+    } else {
+      return node;
+    }
+  }
+
+  /// The same, once it has been checked.
+  template <tree_node N>
+  WEFT_HOST_INLINE decltype(auto) checked(const N& node) {
+    if constexpr (must_be_dense<N>) refuse_if(!has_static_strides(node), Refusal::strided);
+    return assumed(node);
   }
 
   /// The shape that has the extents of a stage's loops.
@@ -266,7 +288,7 @@ class Recorder<Nest, Writes<W...>> {
     if constexpr (use.stage != 0) {
       write_reference<S, U>(node, words);
     } else if constexpr (kind == SiteKind::array || kind == SiteKind::offsets) {
-      write_leaf<S, use.loop>(node, words);
+      write_leaf<S, use.loop>(checked(node), words);
       if constexpr (use.original != 0 && use.original != U) {
         constexpr int first = outline.uses[use.original].offset;
         guard_.is_as_guessed &= are_equal<S::facts.words>(words, record + first);
@@ -352,7 +374,7 @@ class Recorder<Nest, Writes<W...>> {
     if constexpr (S::facts.kind == SiteKind::array && S::binding == binding &&
                   shape_of_t<Array>::rank == shape_of_t<Target>::rank &&
                   std::same_as<typename Array::value_type, typename Target::value_type>) {
-      const Target& target = static_cast<const One&>(statement_).target;
+      const Target& target = assumed(static_cast<const One&>(statement_).target);
       guard_.is_in_place = true;
       if (array.data == target.data && have_same_layout(array, target)) return;
     }
@@ -361,7 +383,7 @@ class Recorder<Nest, Writes<W...>> {
 
   template <class S, int L, std::size_t Place, class Target, class Source>
   WEFT_HOST_INLINE void write_target(const Write<Place, Target, Source>& write, Word* words) {
-    const Target& target = write.target;
+    const Target& target = checked(write.target);
     words[0] = concealed(address_of(target.data));
     Layout<S::binding, 0>::write(target.shape, target.strides, words + 1);
     note_strides<S::binding, L>(words + 1);

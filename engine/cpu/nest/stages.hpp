@@ -176,9 +176,13 @@ struct Code {
     inlined_top(record, call, *static_cast<Top*>(call.top));
   }
 
-  __attribute__((flatten, noinline)) static void loops(
-      [[maybe_unused]] const Word* __restrict record,
-      [[maybe_unused]] const Call& __restrict call) {
+  __attribute__((flatten, noinline)) static void loops(const Word* __restrict record,
+                                                       const Call& __restrict call) {
+    inlined_loops(record, call);
+  }
+
+  static WEFT_HOST_INLINE void inlined_loops([[maybe_unused]] const Word* record,
+                                             [[maybe_unused]] const Call& call) {
     constexpr Stage statement = Nest::outline.stages[0];
     if constexpr (statement.loops != 0) {
       Top top = *static_cast<const Top*>(call.top);
