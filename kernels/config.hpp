@@ -34,6 +34,16 @@
 #define WEFT_INLINED
 #endif
 
+/// For a function or a lambda deep inside one that is `flatten`. g++ optimises what is always
+/// inlined once more at each level, which takes quadratic time; clang flattens only one level.
+#ifdef __clang__
+#define WEFT_FLATTENED WEFT_HOST_INLINE
+#define WEFT_FLATTENED_LAMBDA WEFT_INLINED
+#else
+#define WEFT_FLATTENED inline
+#define WEFT_FLATTENED_LAMBDA
+#endif
+
 /// Comes before a loop with a small constant count, which is to become straight-line code.
 #if defined(__OPTIMIZE__) && !defined(__CUDACC__)
 #define WEFT_UNROLLED _Pragma("GCC unroll 64")

@@ -54,7 +54,7 @@ inline constexpr Traits traits_of = [] {
 
 /// The call that runs all of the statement whose record this is.
 template <class Nest>
-WEFT_HOST_INLINE void prepare(Call& call, const Word* record, const Guard& guard) {
+WEFT_FLATTENED void prepare(Call& call, const Word* record, const Guard& guard) {
   call.is_in_place = guard.is_in_place;
   call.is_as_guessed = guard.is_as_guessed;
   call.only_checks = call.prefetches = call.streams = false;
@@ -68,8 +68,8 @@ WEFT_HOST_INLINE void prepare(Call& call, const Word* record, const Guard& guard
 
 /// Runs a statement as this nest, or else gives the reason for leaving it to the planner.
 template <class Nest>
-WEFT_HOST_INLINE Refusal run(const typename Nest::Statement& statement,
-                             [[maybe_unused]] const Cpu& executor, bool is_fresh) {
+WEFT_FLATTENED Refusal run(const typename Nest::Statement& statement,
+                           [[maybe_unused]] const Cpu& executor, bool is_fresh) {
   constexpr bool needs_driver = Nest::outline.has_buffers || Nest::outline.has_checks;
   Word record[Nest::outline.stages[0].words];
   Guard guard = Recorder<Nest>(statement, is_fresh).write(record);
@@ -139,8 +139,9 @@ constexpr bool calls_for_second_nest(Refusal refusal) {
 
 /// Runs the statement as a nest, or else leaves it undone and returns false.
 template <class Statement>
-bool attempt([[maybe_unused]] const Statement& statement, [[maybe_unused]] const Cpu& executor,
-             [[maybe_unused]] bool is_fresh) {
+__attribute__((flatten)) bool attempt([[maybe_unused]] const Statement& statement,
+                                      [[maybe_unused]] const Cpu& executor,
+                                      [[maybe_unused]] bool is_fresh) {
   if constexpr (static_refusal<Statement>() != Refusal::none) {
     return false;
   } else {

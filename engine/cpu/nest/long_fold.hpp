@@ -31,10 +31,10 @@ class LongFold {
   using Totals = Values<typename Own::Totals, S::width>;
 
  public:
-  static WEFT_HOST_INLINE auto results(Outer& outer, const Word* record) {
+  static WEFT_FLATTENED auto results(Outer& outer, const Word* record) {
     Totals totals = empty_totals();
     index_t done = 0;
-    run_loops<first_loop, inner - 1>(outer, record, [&](Outer& step) WEFT_INLINED {
+    run_loops<first_loop, inner - 1>(outer, record, [&](Outer& step) WEFT_FLATTENED_LAMBDA {
       const index_t length = range_of<inner>(step, record).end;
       for (index_t first = 0; first != length;) {
         Range run{first, end_of_run(first, length)};
@@ -54,7 +54,7 @@ class LongFold {
   static constexpr bool has_lanes = Nest::outline.loops[inner].lanes == inner;
 
   /// Along the lanes, the last run also takes what would be too little for one more.
-  static WEFT_HOST_INLINE index_t end_of_run(index_t first, index_t length) {
+  static WEFT_FLATTENED index_t end_of_run(index_t first, index_t length) {
     if constexpr (has_lanes) {
       return length - first < (run_length + 1) * wide ? length : first + run_length * wide;
     } else {
@@ -62,7 +62,7 @@ class LongFold {
     }
   }
 
-  static WEFT_HOST_INLINE Totals empty_totals() {
+  static WEFT_FLATTENED Totals empty_totals() {
     Totals totals;
     WEFT_UNROLLED
     for (auto& total : totals.at) total = Own::empty_totals();
@@ -70,7 +70,7 @@ class LongFold {
   }
 
   template <int N>
-  static WEFT_HOST_INLINE Run<N> empty_run() {
+  static WEFT_FLATTENED Run<N> empty_run() {
     Run<N> run;
     WEFT_UNROLLED
     for (auto& partial : run.at) partial = Partials<R, N>::empty();
@@ -79,16 +79,16 @@ class LongFold {
 
   /// Calls `take(element, packs...)` with the packs of the children at one index.
   template <class Step, class Take>
-  static WEFT_HOST_INLINE void read_terms(Step& step, const Word* record, index_t index,
-                                          const Take& take) {
+  static WEFT_FLATTENED void read_terms(Step& step, const Word* record, index_t index,
+                                        const Take& take) {
     step.index[axis] = index;
     run_stages<inner>(step, record);
     Combine<S>::template for_each_element<body>(step, record, take);
   }
 
   /// A run whose terms are each a whole pack, or a scalar.
-  static WEFT_HOST_INLINE void add_run(Totals& totals, Outer& step, const Word* record, Range run,
-                                       Positions positions)
+  static WEFT_FLATTENED void add_run(Totals& totals, Outer& step, const Word* record, Range run,
+                                     Positions positions)
     requires(!has_lanes)
   {
     Run<Outer::lanes> partials = empty_run<Outer::lanes>();
@@ -96,7 +96,7 @@ class LongFold {
     bool is_careful = false;
     do {
       for (index_t at = run.begin; at != run.end; ++at) {
-        read_terms(step, record, at, [&](int i, auto... x) WEFT_INLINED {
+        read_terms(step, record, at, [&](int i, auto... x) WEFT_FLATTENED_LAMBDA {
           if constexpr (R::can_lose_range) {
             if (is_careful) [[unlikely]] {
               return Own::add_carefully(careful.at[i], S::Taken::term(x...));
@@ -110,8 +110,8 @@ class LongFold {
   }
 
   /// A run whose terms fill the lanes.
-  static WEFT_HOST_INLINE void add_run(Totals& totals, Outer& outer, const Word* record, Range run,
-                                       Positions positions)
+  static WEFT_FLATTENED void add_run(Totals& totals, Outer& outer, const Word* record, Range run,
+                                     Positions positions)
     requires has_lanes
   {
     Run<narrow> partials = empty_run<narrow>();
@@ -140,7 +140,7 @@ class LongFold {
 
   /// As much of a run as whole wide steps cover.
   template <Pace Wide>
-  static WEFT_HOST_INLINE auto wide_steps(const Outer& outer, const Word* record, Range run) {
+  static WEFT_FLATTENED auto wide_steps(const Outer& outer, const Word* record, Range run) {
     using P = Partials<R, wide>;
     Slots<Nest, Level::lanes, wide> packs;
     auto step = outer.template on_lanes<Wide>(packs);
@@ -148,7 +148,7 @@ class LongFold {
     index_t at = run.begin;
     do {
       auto index = lane_numbers<typename P::Index>() + typename P::Index(at - run.begin);
-      read_terms(step, record, at, [&](int i, auto... x) WEFT_INLINED {
+      read_terms(step, record, at, [&](int i, auto... x) WEFT_FLATTENED_LAMBDA {
         partials.at[i] = S::Taken::add(partials.at[i], index, x...);
       });
       at += wide;
@@ -161,9 +161,8 @@ class LongFold {
 
   /// The rest of a run from `at` on, which goes to `careful` if that is given.
   template <class Partial>
-  static WEFT_HOST_INLINE void narrow_steps(Partial& partials, const Outer& outer,
-                                            const Word* record, Range run, index_t at,
-                                            [[maybe_unused]] Totals* careful) {
+  static WEFT_FLATTENED void narrow_steps(Partial& partials, const Outer& outer, const Word* record,
+                                          Range run, index_t at, [[maybe_unused]] Totals* careful) {
     using P = Partials<R, narrow>;
     using Index = typename P::Index;
     Slots<Nest, Level::lanes, narrow> packs;
@@ -176,7 +175,7 @@ class LongFold {
       auto lane = lane_numbers<Index>();
       auto is_new = lane < Index(step.count);
       if constexpr (register_bytes < 64) is_new = is_new & (lane >= Index(at - start));
-      read_terms(step, record, start, [&](int i, auto... x) WEFT_INLINED {
+      read_terms(step, record, start, [&](int i, auto... x) WEFT_FLATTENED_LAMBDA {
         auto term = S::Taken::term(x...);
         if constexpr (!R::ignores_repeats) term = select(is_new, term, decltype(term)(R::neutral));
         if constexpr (R::can_lose_range) {
@@ -190,9 +189,9 @@ class LongFold {
   }
 
   /// Whether a run has to be taken again, with care. If so, this prepares for that.
-  static WEFT_HOST_INLINE bool must_repeat([[maybe_unused]] const Run<Outer::lanes>& partials,
-                                           [[maybe_unused]] Totals& careful,
-                                           [[maybe_unused]] bool& is_careful) {
+  static WEFT_FLATTENED bool must_repeat([[maybe_unused]] const Run<Outer::lanes>& partials,
+                                         [[maybe_unused]] Totals& careful,
+                                         [[maybe_unused]] bool& is_careful) {
     if constexpr (R::can_lose_range) {
       auto lost = R::is_lost(partials.at[0]);
       WEFT_UNROLLED
@@ -205,9 +204,9 @@ class LongFold {
     return false;
   }
 
-  static WEFT_HOST_INLINE void add_partials(Totals& totals, const Run<Outer::lanes>& partials,
-                                            Positions positions,
-                                            [[maybe_unused]] const Totals* careful) {
+  static WEFT_FLATTENED void add_partials(Totals& totals, const Run<Outer::lanes>& partials,
+                                          Positions positions,
+                                          [[maybe_unused]] const Totals* careful) {
     WEFT_UNROLLED
     for (int i = 0; i != S::width; ++i) {
       auto total = R::to_total(partials.at[i], positions);

@@ -11,7 +11,7 @@ namespace weft::detail::nest::inline WEFT_PACK_NAMESPACE {
 
 /// Computes each stage whose home is the loop `L`. `record` is that of the loop's owner.
 template <int L, class Step>
-WEFT_HOST_INLINE void run_stages(Step& step, const Word* record);
+WEFT_FLATTENED void run_stages(Step& step, const Word* record);
 
 /// The store of a statement, if it has only one.
 template <class Nest>
@@ -30,7 +30,7 @@ inline constexpr bool can_stream = [] {
 
 /// The address of the element that `step` is at in the destination.
 template <class Step>
-WEFT_HOST_INLINE Word address_in_target(const Step& step, const Word* record) {
+WEFT_FLATTENED Word address_in_target(const Step& step, const Word* record) {
   using Nest = typename Step::Owner;
   constexpr Stage store = only_store<Nest>;
   constexpr SiteFacts facts = Nest::Table::vertices[store.site].facts;
@@ -47,7 +47,7 @@ struct Range {
 };
 
 template <int L, class Step>
-WEFT_HOST_INLINE Range range_of(const Step& step, const Word* record) {
+WEFT_FLATTENED Range range_of(const Step& step, const Word* record) {
   constexpr int owner = Step::Owner::outline.loops[L].owner;
   constexpr int place = L - Step::Owner::outline.stages[owner].first_loop;
   if constexpr (owner == 0) {
@@ -59,11 +59,11 @@ WEFT_HOST_INLINE Range range_of(const Step& step, const Word* record) {
 
 /// Runs the loops of one stage from `L` to `Last`, and calls `body(step)` in the innermost.
 template <int L, int Last, class Step, class Body>
-WEFT_HOST_INLINE void run_loops(Step& step, const Word* record, const Body& body);
+WEFT_FLATTENED void run_loops(Step& step, const Word* record, const Body& body);
 
 /// One index of the loop `L`.
 template <int L, int Last, class Step, class Body>
-WEFT_HOST_INLINE void run_turn(Step& step, index_t index, const Word* record, const Body& body) {
+WEFT_FLATTENED void run_turn(Step& step, index_t index, const Word* record, const Body& body) {
   constexpr Axis axis = Step::Owner::outline.loops[L].axis;
   step.index[axis] = index;
   run_stages<L>(step, record);
@@ -72,8 +72,8 @@ WEFT_HOST_INLINE void run_turn(Step& step, index_t index, const Word* record, co
 
 /// The wide steps of the loop `L` over a range that has room for one. Gives the index after them.
 template <int L, int Last, Pace Wide, class Outer, class Body>
-WEFT_HOST_INLINE index_t run_wide(const Outer& outer, const Word* record, Range range,
-                                  bool may_repeat, const Body& body) {
+WEFT_FLATTENED index_t run_wide(const Outer& outer, const Word* record, Range range,
+                                bool may_repeat, const Body& body) {
   constexpr Loop loop = Outer::Owner::outline.loops[L];
   // Narrow steps take tuples apart one element at a time.
   constexpr int most_left = loop.shuffles ? 0 : loop.wide / 2;
@@ -89,8 +89,8 @@ WEFT_HOST_INLINE index_t run_wide(const Outer& outer, const Word* record, Range 
 
 /// As much of a range as wide steps take. Gives the index after them.
 template <int L, int Last, class Outer, class Body>
-WEFT_HOST_INLINE index_t run_middle(const Outer& outer, const Word* record, Range range,
-                                    bool may_repeat, const Body& body) {
+WEFT_FLATTENED index_t run_middle(const Outer& outer, const Word* record, Range range,
+                                  bool may_repeat, const Body& body) {
   constexpr Loop loop = Outer::Owner::outline.loops[L];
   if (range.end - range.begin < loop.wide) return range.begin;
   if constexpr (loop.guesses) {
@@ -102,8 +102,8 @@ WEFT_HOST_INLINE index_t run_middle(const Outer& outer, const Word* record, Rang
 
 /// Narrow steps over a range. The last may be moved back, but not before `earliest`.
 template <int L, int Last, class Outer, class Body>
-WEFT_HOST_INLINE void run_narrow(const Outer& outer, const Word* record, Range range,
-                                 [[maybe_unused]] index_t earliest, const Body& body) {
+WEFT_FLATTENED void run_narrow(const Outer& outer, const Word* record, Range range,
+                               [[maybe_unused]] index_t earliest, const Body& body) {
   constexpr int narrow = Outer::Owner::outline.loops[L].narrow;
   Slots<typename Outer::Owner, Level::lanes, narrow> packs;
   auto step = outer.template on_lanes<Pace::narrow>(packs);
@@ -119,7 +119,7 @@ WEFT_HOST_INLINE void run_narrow(const Outer& outer, const Word* record, Range r
 /// The loop `L`, which fills the lanes. Where it does no harm, the last step of a row is moved back
 /// to end with the row. A row that is streamed has narrow steps first too, up to a cache line.
 template <int L, int Last, class Outer, class Body>
-WEFT_HOST_INLINE void run_lanes(Outer& outer, const Word* record, const Body& body) {
+WEFT_FLATTENED void run_lanes(Outer& outer, const Word* record, const Body& body) {
   using Nest = typename Outer::Owner;
   constexpr Loop loop = Nest::outline.loops[L];
   const Call& call = outer.context.call;
@@ -149,7 +149,7 @@ WEFT_HOST_INLINE void run_lanes(Outer& outer, const Word* record, const Body& bo
 }
 
 template <int L, int Last, class Step, class Body>
-WEFT_HOST_INLINE void run_loops(Step& step, [[maybe_unused]] const Word* record, const Body& body) {
+WEFT_FLATTENED void run_loops(Step& step, [[maybe_unused]] const Word* record, const Body& body) {
   if constexpr (L > Last) {
     body(step);
   } else if constexpr (Step::Owner::outline.loops[L].lanes == L) {

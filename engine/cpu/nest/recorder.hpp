@@ -15,7 +15,7 @@ namespace weft::detail::nest::inline WEFT_PACK_NAMESPACE {
 
 /// `std::equal` would call `memcmp`.
 template <int Count>
-WEFT_HOST_INLINE bool are_equal(const Word* a, const Word* b) {
+WEFT_FLATTENED bool are_equal(const Word* a, const Word* b) {
   Word differences = 0;
   WEFT_UNROLLED
   for (int i = 0; i != Count; ++i) differences |= a[i] ^ b[i];
@@ -33,7 +33,7 @@ class Recorder<Nest, Writes<W...>> {
 
  public:
   /// A fresh destination overlaps nothing.
-  WEFT_HOST_INLINE Recorder(const Writes<W...>& statement, bool is_fresh)
+  WEFT_FLATTENED Recorder(const Writes<W...>& statement, bool is_fresh)
       : statement_(statement),
         is_fresh_(is_fresh),
         targets_{footprint_of(assumed(static_cast<const W&>(statement).target))...} {
@@ -41,14 +41,14 @@ class Recorder<Nest, Writes<W...>> {
     guard_.is_reordered = outline.reorders_stores;
   }
 
-  WEFT_HOST_INLINE Guard write(Word* record) {
+  WEFT_FLATTENED Guard write(Word* record) {
     write_instance<Site<Writes<W...>, 0>, 0>(statement_, record);
     refuse_if(guard_.is_in_place && guard_.is_reordered, Refusal::overlap);
     return guard_;
   }
 
  private:
-  WEFT_HOST_INLINE void refuse_if(bool condition, Refusal reason) {
+  WEFT_FLATTENED void refuse_if(bool condition, Refusal reason) {
     if (condition) [[unlikely]] {
       const bool is_of_layout = reason == Refusal::strided || reason == Refusal::overlap;
       (can_compact<Nest> && is_of_layout ? guard_.layout : guard_.refusal) = reason;
@@ -61,7 +61,7 @@ class Recorder<Nest, Writes<W...>> {
 
   /// A leaf or a destination, with the strides that it must have if those are constants.
   template <tree_node N>
-  static WEFT_HOST_INLINE decltype(auto) assumed(const N& node) {
+  static WEFT_FLATTENED decltype(auto) assumed(const N& node) {
     if constexpr (must_be_dense<N>) {
       constexpr auto strides = dense_strides(shape_of_t<N>{});
       return N{{}, node.data, node.shape, strides};
@@ -72,14 +72,14 @@ class Recorder<Nest, Writes<W...>> {
 
   /// The same, once it has been checked.
   template <tree_node N>
-  WEFT_HOST_INLINE decltype(auto) checked(const N& node) {
+  WEFT_FLATTENED decltype(auto) checked(const N& node) {
     if constexpr (must_be_dense<N>) refuse_if(!has_static_strides(node), Refusal::strided);
     return assumed(node);
   }
 
   /// The shape that has the extents of a stage's loops.
   template <class S, int Number>
-  static WEFT_HOST_INLINE const auto& shape_of_loops(const typename S::Node& node) {
+  static WEFT_FLATTENED const auto& shape_of_loops(const typename S::Node& node) {
     if constexpr (Number == 0) {
       return first_target(static_cast<const W&>(node)...).shape;
     } else if constexpr (outline.stages[Number].is_buffer) {
@@ -90,7 +90,7 @@ class Recorder<Nest, Writes<W...>> {
   }
 
   template <class First, class... Rest>
-  static WEFT_HOST_INLINE const auto& first_target(const First& first, const Rest&... /*rest*/) {
+  static WEFT_FLATTENED const auto& first_target(const First& first, const Rest&... /*rest*/) {
     return first.target;
   }
 
@@ -107,7 +107,7 @@ class Recorder<Nest, Writes<W...>> {
 
   /// To an instance that rests, its home has one turn.
   template <class S, int Number>
-  WEFT_HOST_INLINE void write_instance(const typename S::Node& node, Word* record) {
+  WEFT_FLATTENED void write_instance(const typename S::Node& node, Word* record) {
     constexpr Stage stage = outline.stages[Number];
     constexpr Loop home = outline.loops[stage.home];
     if constexpr (stage.may_rest || stage.may_be_column) {
@@ -130,7 +130,7 @@ class Recorder<Nest, Writes<W...>> {
   }
 
   template <class S, int Number>
-  WEFT_HOST_INLINE void write_body(const typename S::Node& node, Word* record) {
+  WEFT_FLATTENED void write_body(const typename S::Node& node, Word* record) {
     constexpr Stage stage = outline.stages[Number];
     constexpr std::make_integer_sequence<int, stage.loops> each_loop;
     records_[Number] = record;
@@ -152,12 +152,12 @@ class Recorder<Nest, Writes<W...>> {
   }
 
   template <int Number, any_shape S, int... I>
-  WEFT_HOST_INLINE void open(const S& shape, std::integer_sequence<int, I...> /*loops*/) {
+  WEFT_FLATTENED void open(const S& shape, std::integer_sequence<int, I...> /*loops*/) {
     (open_loop<outline.stages[Number].first_loop + I>(shape), ...);
   }
 
   template <int L, any_shape S>
-  WEFT_HOST_INLINE void open_loop(const S& shape) {
+  WEFT_FLATTENED void open_loop(const S& shape) {
     constexpr Loop loop = outline.loops[L];
     constexpr std::size_t slot = slot_of(loop.axis, binding_of_loops(loop.owner));
     extents_[L] = extent_of(shape, slot - first_slot(S::rank));
@@ -169,7 +169,7 @@ class Recorder<Nest, Writes<W...>> {
   /// Writes the extents of a stage's loops. The innermost takes over those around it that every
   /// array allows it to, which then have one index.
   template <int Inner, int Number, int L = Inner - 1>
-  WEFT_HOST_INLINE void close(Word* record, bool is_joined = true, index_t joined = 1) {
+  WEFT_FLATTENED void close(Word* record, bool is_joined = true, index_t joined = 1) {
     constexpr int first = outline.stages[Number].first_loop;
     Word* const extents = record + first_extent_word;
     if constexpr (L >= first) {
@@ -185,7 +185,7 @@ class Recorder<Nest, Writes<W...>> {
   }
 
   template <int L>
-  WEFT_HOST_INLINE void note_row([[maybe_unused]] index_t extent) {
+  WEFT_FLATTENED void note_row([[maybe_unused]] index_t extent) {
     constexpr Loop loop = outline.loops[L];
     if constexpr (loop.lanes == L) {
       if (extent < loop.least_row) guard_.doubt = Refusal::short_rows;
@@ -193,13 +193,13 @@ class Recorder<Nest, Writes<W...>> {
   }
 
   template <int Number, int... Other>
-  static WEFT_HOST_INLINE void clear_tables(Word* record,
-                                            std::integer_sequence<int, Other...> /*stages*/) {
+  static WEFT_FLATTENED void clear_tables(Word* record,
+                                          std::integer_sequence<int, Other...> /*stages*/) {
     (clear_table<Number, Other>(record), ...);
   }
 
   template <int Number, int Other>
-  static WEFT_HOST_INLINE void clear_table([[maybe_unused]] Word* record) {
+  static WEFT_FLATTENED void clear_table([[maybe_unused]] Word* record) {
     constexpr Stage stage = outline.stages[Other];
     if constexpr (stage.capacity > 1 && outline.loops[stage.home].owner == Number) {
       record[stage.table] = 0;
@@ -208,7 +208,7 @@ class Recorder<Nest, Writes<W...>> {
 
   /// Gives a buffer its place in scratch. Its loops are in the order of its axes.
   template <class S, int Number, int... I>
-  WEFT_HOST_INLINE void allot(Word* words, std::integer_sequence<int, I...> /*loops*/) {
+  WEFT_FLATTENED void allot(Word* words, std::integer_sequence<int, I...> /*loops*/) {
     constexpr Stage stage = outline.stages[Number];
     constexpr int lanes_loop = outline.loops[stage.home].lanes;
     constexpr int lanes = lanes_loop == 0 ? 1 : outline.loops[lanes_loop].wide;
@@ -228,7 +228,7 @@ class Recorder<Nest, Writes<W...>> {
 
   /// The instance of a stage that has the values of `node`. It is added if there is none.
   template <class S, int Number>
-  Word find_instance(const typename S::Node& node, Word* table) {
+  __attribute__((flatten, noinline)) Word find_instance(const typename S::Node& node, Word* table) {
     constexpr Stage stage = outline.stages[Number];
     const Word count = *table;
     for (Word instance = 0; instance != count; ++instance) {
@@ -252,7 +252,7 @@ class Recorder<Nest, Writes<W...>> {
   }
 
   template <class S, int U>
-  WEFT_HOST_INLINE void write_reference(const typename S::Node& node, Word* words) {
+  WEFT_FLATTENED void write_reference(const typename S::Node& node, Word* words) {
     constexpr Use use = outline.uses[U];
     constexpr Stage stage = outline.stages[use.stage];
     constexpr int owner = outline.loops[stage.home].owner;
@@ -274,14 +274,14 @@ class Recorder<Nest, Writes<W...>> {
 
   /// Transposing long rows pays only if they are then read several times.
   template <class S, int U>
-  WEFT_HOST_INLINE void note_transposed(const typename S::Node& node) {
+  WEFT_FLATTENED void note_transposed(const typename S::Node& node) {
     constexpr int loop = outline.uses[U].loop;
     const index_t length = node.shape.extents().back();
     if (length > 4 && trips_[loop] / 3 < node.shape.size()) guard_.doubt = Refusal::unpaired;
   }
 
   template <class S, int U>
-  WEFT_HOST_INLINE void write_use(const typename S::Node& node, Word* record) {
+  WEFT_FLATTENED void write_use(const typename S::Node& node, Word* record) {
     constexpr Use use = outline.uses[U];
     constexpr SiteKind kind = S::facts.kind;
     Word* const words = record + use.offset;
@@ -311,9 +311,9 @@ class Recorder<Nest, Writes<W...>> {
   }
 
   template <class S, int First, class... Child, int... I>
-  WEFT_HOST_INLINE void write_children([[maybe_unused]] const typename S::Node& node,
-                                       [[maybe_unused]] Word* record, Sites<Child...> /*children*/,
-                                       std::integer_sequence<int, I...> /*numbers*/) {
+  WEFT_FLATTENED void write_children([[maybe_unused]] const typename S::Node& node,
+                                     [[maybe_unused]] Word* record, Sites<Child...> /*children*/,
+                                     std::integer_sequence<int, I...> /*numbers*/) {
     if constexpr (S::facts.kind == SiteKind::statement) {
       (write_use<Child, First + I>(node, record), ...);
     } else {
@@ -323,7 +323,7 @@ class Recorder<Nest, Writes<W...>> {
 
   /// Whether a node of this shape has an element of its own for each index of its axes.
   template <Binding B, int L, any_shape S, std::size_t Axis = 0>
-  [[nodiscard]] WEFT_HOST_INLINE bool fills([[maybe_unused]] const S& shape) const {
+  [[nodiscard]] WEFT_FLATTENED bool fills([[maybe_unused]] const S& shape) const {
     if constexpr (Axis == S::rank) {
       return true;
     } else {
@@ -335,7 +335,7 @@ class Recorder<Nest, Writes<W...>> {
   }
 
   template <class S, int L>
-  WEFT_HOST_INLINE void write_leaf(const typename S::Node& node, Word* words) {
+  WEFT_FLATTENED void write_leaf(const typename S::Node& node, Word* words) {
     words[0] = concealed(S::origin(node));
     Layout<S::binding, 0>::write(node.shape, S::strides(node), words + 1);
     if constexpr (S::facts.draws) {
@@ -361,14 +361,14 @@ class Recorder<Nest, Writes<W...>> {
   }
 
   template <class S, class Array, std::size_t... I>
-  WEFT_HOST_INLINE void note_read(const Array& array, Footprint read,
-                                  std::index_sequence<I...> /*stores*/) {
+  WEFT_FLATTENED void note_read(const Array& array, Footprint read,
+                                std::index_sequence<I...> /*stores*/) {
     ((read.meets(targets_[I]) ? note_overlap<S, W>(array) : void()), ...);
   }
 
   /// A step reads before it writes, and so does a row. So an operand may be a destination itself.
   template <class S, class One, class Array>
-  WEFT_HOST_INLINE void note_overlap([[maybe_unused]] const Array& array) {
+  WEFT_FLATTENED void note_overlap([[maybe_unused]] const Array& array) {
     using Target = typename One::Target;
     constexpr Binding binding = StoresOf<W...>::template site<One>::binding;
     if constexpr (S::facts.kind == SiteKind::array && S::binding == binding &&
@@ -382,7 +382,7 @@ class Recorder<Nest, Writes<W...>> {
   }
 
   template <class S, int L, std::size_t Place, class Target, class Source>
-  WEFT_HOST_INLINE void write_target(const Write<Place, Target, Source>& write, Word* words) {
+  WEFT_FLATTENED void write_target(const Write<Place, Target, Source>& write, Word* words) {
     const Target& target = checked(write.target);
     words[0] = concealed(address_of(target.data));
     Layout<S::binding, 0>::write(target.shape, target.strides, words + 1);
@@ -400,7 +400,7 @@ class Recorder<Nest, Writes<W...>> {
   }
 
   template <Binding B, int L, bool MayBeColumn = false>
-  WEFT_HOST_INLINE void note_strides(const Word* strides) {
+  WEFT_FLATTENED void note_strides(const Word* strides) {
     constexpr int lanes_loop = outline.loops[L].lanes;
     using Own = Layout<B, outline.lane_axis(L)>;
     if constexpr (Own::is_crossed) {
@@ -418,7 +418,7 @@ class Recorder<Nest, Writes<W...>> {
 
   /// Notes, for each loop from `L` outwards, whether this array keeps it from joining the next.
   template <Binding B, int L>
-  WEFT_HOST_INLINE void note_gaps([[maybe_unused]] const Word* strides) {
+  WEFT_FLATTENED void note_gaps([[maybe_unused]] const Word* strides) {
     if constexpr (L != 0) {
       constexpr Loop loop = outline.loops[L];
       if constexpr (loop.may_join) {

@@ -11,21 +11,22 @@ namespace weft::detail::nest::inline WEFT_PACK_NAMESPACE {
 
 /// Computes the values of a store, and then writes them.
 template <class S, int Body, class Step>
-WEFT_HOST_INLINE void run_store(const Step& step, const Word* record) {
+WEFT_FLATTENED void run_store(const Step& step, const Word* record) {
   using T = typename S::Element;
   constexpr Use use = Step::Owner::outline.uses[Body];
   constexpr Axis lane_axis = Step::Owner::outline.lane_axis(use.loop);
   access_t<T, S::binding, lane_axis, Step> target(step, record[use.offset],
                                                   record + use.offset + 1);
   if constexpr (is_masked_source<typename S::Node::Source>) {
-    Combine<S>::template for_each_element<Body>(step, record,
-                                                [&](int i, auto mask, auto x) WEFT_INLINED {
-                                                  target.store_where(i, mask, to_memory<T>(x));
-                                                });
+    Combine<S>::template for_each_element<Body>(
+        step, record, [&](int i, auto mask, auto x) WEFT_FLATTENED_LAMBDA {
+          target.store_where(i, mask, to_memory<T>(x));
+        });
   } else {
     Values<Pack<memory_lane_t<T>, Step::lanes>, S::width> values;
     Combine<S>::template for_each_element<Body>(
-        step, record, [&](int i, auto x) WEFT_INLINED { put(values.at[i], to_memory<T>(x)); });
+        step, record,
+        [&](int i, auto x) WEFT_FLATTENED_LAMBDA { put(values.at[i], to_memory<T>(x)); });
     if constexpr (Step::is_wide && can_stream<typename Step::Owner>) {
       if (step.context.call.streams) return target.stream(values);
     }
@@ -40,8 +41,8 @@ concept is_plain_array =
 
 /// Fills the buffer of an array that is transposed for a wide step, by the library's own copy.
 template <class S, int Number, class Step, int... I>
-WEFT_HOST_INLINE void transpose_rows(const Step& step, const Word* record,
-                                     std::integer_sequence<int, I...> /*loops*/) {
+WEFT_FLATTENED void transpose_rows(const Step& step, const Word* record,
+                                   std::integer_sequence<int, I...> /*loops*/) {
   constexpr const Outline& outline = Step::Owner::outline;
   constexpr Stage stage = outline.stages[Number];
   constexpr Axis lane_axis = outline.lane_axis(stage.home);
@@ -66,25 +67,25 @@ WEFT_HOST_INLINE void transpose_rows(const Step& step, const Word* record,
 }
 
 template <class S, int Number, class Step>
-WEFT_HOST_INLINE void fill_buffer(Step& outer, const Word* record) {
+WEFT_FLATTENED void fill_buffer(Step& outer, const Word* record) {
   static constexpr Stage stage = Step::Owner::outline.stages[Number];
   static constexpr Axis lane_axis = Step::Owner::outline.lane_axis(stage.inner_loop());
   run_loops<stage.first_loop, stage.inner_loop()>(
-      outer, record, [record]<class Inner>(const Inner& step) WEFT_INLINED {
+      outer, record, [record]<class Inner>(const Inner& step) WEFT_FLATTENED_LAMBDA {
         Buffer<Number, lane_axis, Inner>(step, record + stage.buffer_word())
             .store(value_of<S, stage.body>(step, record));
       });
 }
 
 template <class Kept, class X>
-WEFT_HOST_INLINE void keep(Kept& kept, const X& values) {
+WEFT_FLATTENED void keep(Kept& kept, const X& values) {
   constexpr int width = sizeof kept.at / sizeof kept.at[0];
   WEFT_UNROLLED
   for (int i = 0; i != width; ++i) put(kept.at[i], kept_lanes(copy_of(values.at[i])));
 }
 
 template <int Number, class Step>
-WEFT_HOST_INLINE void run_instance(Step& step, const Word* record, [[maybe_unused]] Word instance) {
+WEFT_FLATTENED void run_instance(Step& step, const Word* record, [[maybe_unused]] Word instance) {
   using S = typename Step::Owner::template site_of_stage<Number>;
   constexpr Stage stage = Step::Owner::outline.stages[Number];
   if constexpr (stage.may_rest) {
@@ -112,7 +113,7 @@ WEFT_HOST_INLINE void run_instance(Step& step, const Word* record, [[maybe_unuse
 
 /// Computes all the instances of a stage. `around` is the record that has its table.
 template <int Number, class Step>
-WEFT_HOST_INLINE void run_stage(Step& step, const Word* around) {
+WEFT_FLATTENED void run_stage(Step& step, const Word* around) {
   constexpr Stage stage = Step::Owner::outline.stages[Number];
   if constexpr (Step::Owner::outline.has_checks && !stage.is_checked) {
     if (step.context.call.only_checks) return;
@@ -147,13 +148,13 @@ template <class Nest, int L>
 inline constexpr StageList stages_of = stages_in(Nest::outline, L);
 
 template <int L, class Step, int... I>
-WEFT_HOST_INLINE void run_listed([[maybe_unused]] Step& step, [[maybe_unused]] const Word* record,
-                                 std::integer_sequence<int, I...> /*places*/) {
+WEFT_FLATTENED void run_listed([[maybe_unused]] Step& step, [[maybe_unused]] const Word* record,
+                               std::integer_sequence<int, I...> /*places*/) {
   (run_stage<stages_of<typename Step::Owner, L>.numbers[I]>(step, record), ...);
 }
 
 template <int L, class Step>
-WEFT_HOST_INLINE void run_stages(Step& step, const Word* record) {
+WEFT_FLATTENED void run_stages(Step& step, const Word* record) {
   run_listed<L>(step, record,
                 std::make_integer_sequence<int, stages_of<typename Step::Owner, L>.count>{});
   if constexpr (L != 0 && Step::Owner::outline.loops[L].lanes == L) step.is_first = false;
@@ -163,7 +164,7 @@ template <class Nest>
 struct Code {
   using Top = Slots<Nest, Level::top, 1>;
 
-  static WEFT_HOST_INLINE void inlined_top(const Word* record, const Call& call, Top& top) {
+  static WEFT_FLATTENED void inlined_top(const Word* record, const Call& call, Top& top) {
     Slots<Nest, Level::scalars, 1> scalars;
     Step<Nest, 1> step{{call, top, scalars}, {}};
     run_stages<0>(step, record);
@@ -181,14 +182,14 @@ struct Code {
     inlined_loops(record, call);
   }
 
-  static WEFT_HOST_INLINE void inlined_loops([[maybe_unused]] const Word* record,
-                                             [[maybe_unused]] const Call& call) {
+  static WEFT_FLATTENED void inlined_loops([[maybe_unused]] const Word* record,
+                                           [[maybe_unused]] const Call& call) {
     constexpr Stage statement = Nest::outline.stages[0];
     if constexpr (statement.loops != 0) {
       Top top = *static_cast<const Top*>(call.top);
       Slots<Nest, Level::scalars, 1> scalars{};
       Step<Nest, 1> step{{call, top, scalars}, {}};
-      constexpr auto nothing = [](const auto&) WEFT_INLINED {};
+      constexpr auto nothing = [](const auto&) WEFT_FLATTENED_LAMBDA {};
       if constexpr (has_masked_store<typename Nest::Statement>) {
         // To g++, a masked store may change any memory but such a copy.
         Word own[statement.words];

@@ -12,11 +12,11 @@ namespace weft::detail::nest::inline WEFT_PACK_NAMESPACE {
 
 /// The values of the use `U` of the site `S`, in the instance whose record this is.
 template <class S, int U, class Step>
-WEFT_HOST_INLINE auto value_of(const Step& step, const Word* record);
+WEFT_FLATTENED auto value_of(const Step& step, const Word* record);
 
 /// A fold's result as the elements of its site, which may include a cast.
 template <class S, any_lanes V>
-WEFT_HOST_INLINE auto as_result(V x) {
+WEFT_FLATTENED auto as_result(V x) {
   return Cast<value_t<typename S::Node>>{}(x);
 }
 
@@ -28,7 +28,7 @@ template <class S, class... Child>
 struct Combine<S, Sites<Child...>> {
   /// The pack of `x` for one element of the short axes, with those of a fold's terms innermost.
   template <class Of, class X>
-  static WEFT_HOST_INLINE auto pick(const X& x, [[maybe_unused]] int element) {
+  static WEFT_FLATTENED auto pick(const X& x, [[maybe_unused]] int element) {
     if constexpr (Of::width == 1) {
       return copy_of(x.at[0]);
     } else {
@@ -40,15 +40,15 @@ struct Combine<S, Sites<Child...>> {
   /// Calls `take(element, packs...)` for each element of the short axes, with the packs that the
   /// children of the use `U` have for it.
   template <int U, class Step, class Take>
-  static WEFT_HOST_INLINE void for_each_element(const Step& step, const Word* record,
-                                                const Take& take) {
+  static WEFT_FLATTENED void for_each_element(const Step& step, const Word* record,
+                                              const Take& take) {
     constexpr int first = Step::Owner::outline.uses[U].first_child;
     read_children<first>(step, record, take, std::make_integer_sequence<int, sizeof...(Child)>{});
   }
 
   template <int First, class Step, int... I>
-  static WEFT_HOST_INLINE auto inlined(const Step& step, const Word* record, const Word* words,
-                                       std::integer_sequence<int, I...> /*children*/) {
+  static WEFT_FLATTENED auto inlined(const Step& step, const Word* record, const Word* words,
+                                     std::integer_sequence<int, I...> /*children*/) {
     if constexpr (S::facts.kind == SiteKind::fold) {
       return fold<Step::lanes>(value_of<Child, First + I>(step, record)...);
     } else if constexpr (S::facts.kind == SiteKind::operation) {
@@ -60,20 +60,20 @@ struct Combine<S, Sites<Child...>> {
 
  private:
   template <int First, class Step, class Take, int... I>
-  static WEFT_HOST_INLINE void read_children(const Step& step, const Word* record, const Take& take,
-                                             std::integer_sequence<int, I...> /*children*/) {
+  static WEFT_FLATTENED void read_children(const Step& step, const Word* record, const Take& take,
+                                           std::integer_sequence<int, I...> /*children*/) {
     take_each(take, value_of<Child, First + I>(step, record)...);
   }
 
   template <class Take, class... X>
-  static WEFT_HOST_INLINE void take_each(const Take& take, const X&... x) {
+  static WEFT_FLATTENED void take_each(const Take& take, const X&... x) {
     WEFT_UNROLLED
     for (int i = 0; i != S::width; ++i) take(i, pick<Child>(x, i)...);
   }
 
   /// The values of the one child, whose short axes may be in another order.
   template <class X>
-  static WEFT_HOST_INLINE auto pass_on(const X& x) {
+  static WEFT_FLATTENED auto pass_on(const X& x) {
     Values<std::remove_cvref_t<decltype(x.at[0])>, S::width> values;
     WEFT_UNROLLED
     for (int i = 0; i != S::width; ++i) put(values.at[i], pick<Child>(x, i)...);
@@ -81,7 +81,7 @@ struct Combine<S, Sites<Child...>> {
   }
 
   template <class... X>
-  static WEFT_HOST_INLINE auto operate(int count, const Word* words, const X&... x) {
+  static WEFT_FLATTENED auto operate(int count, const Word* words, const X&... x) {
     using V = decltype(S::apply(count, words, x.at[0]...));
     if constexpr (S::width == 1) {
       return Values<V, 1>{{S::apply(count, words, x.at[0]...)}};
@@ -96,7 +96,7 @@ struct Combine<S, Sites<Child...>> {
 
   /// A fold over short axes, which is one partial for each result.
   template <int N, class... X>
-  static WEFT_HOST_INLINE auto fold(const X&... x) {
+  static WEFT_FLATTENED auto fold(const X&... x) {
     using R = typename S::Reducer;
     using P = Partials<R, N>;
     constexpr int terms = width_of(S::facts.folded);
@@ -124,7 +124,7 @@ struct Combine<S, Sites<Child...>> {
   }
 
   template <int N, class Partial>
-  static WEFT_HOST_INLINE auto result_of(Partial partial) {
+  static WEFT_FLATTENED auto result_of(Partial partial) {
     using R = typename S::Reducer;
     if constexpr (std::same_as<R, SumOf<value_t<typename S::Node>>> && R::adds_floats) {
       return partial;
@@ -136,7 +136,7 @@ struct Combine<S, Sites<Child...>> {
 
   /// Folds again, with care, the lanes whose partials have left the range.
   template <int N, class Results, class Partial, class... X>
-  static WEFT_HOST_INLINE void mend(Results& values, const Partial* partials, const X&... x) {
+  static WEFT_FLATTENED void mend(Results& values, const Partial* partials, const X&... x) {
     using P = Partials<typename S::Reducer, N>;
     constexpr int terms = width_of(S::facts.folded);
     WEFT_UNROLLED
@@ -160,7 +160,7 @@ struct Combine<S, Sites<Child...>> {
 
 /// The values of a stage that has been computed. `words` says of which instance.
 template <int Number, Axis LaneAxis, class Step>
-WEFT_HOST_INLINE auto stage_values(const Step& step, [[maybe_unused]] const Word* words) {
+WEFT_FLATTENED auto stage_values(const Step& step, [[maybe_unused]] const Word* words) {
   constexpr Stage stage = Step::Owner::outline.stages[Number];
   if constexpr (stage.is_buffer) {
     return Buffer<Number, LaneAxis, Step>(step, words).load();
@@ -176,7 +176,7 @@ WEFT_HOST_INLINE auto stage_values(const Step& step, [[maybe_unused]] const Word
 }
 
 template <class S, int U, class Step>
-WEFT_HOST_INLINE auto value_of(const Step& step, const Word* record) {
+WEFT_FLATTENED auto value_of(const Step& step, const Word* record) {
   constexpr Use use = Step::Owner::outline.uses[U];
   constexpr Axis lane_axis = Step::Owner::outline.lane_axis(use.loop);
   constexpr int source = Step::is_guessed && use.original != 0 ? use.original : U;
