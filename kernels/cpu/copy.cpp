@@ -65,7 +65,10 @@ void Box::copy(std::byte* to, const std::byte* from, int bytes) const {
                   axes.first(rank_).last(std::max(padding, rank_ - padding)));
     });
   };
-  if (rank_ <= padding + 2) return copy_in_order(axes_);
+  if (rank_ <= padding + 2) {
+    copy_in_order(axes_);
+    return;
+  }
   auto axes = axes_;
   // A source that is consecutive along an outer axis is transposed in the innermost plane.
   for (std::size_t axis = padding; axis + 2 < rank_; ++axis) {

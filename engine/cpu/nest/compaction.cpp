@@ -145,8 +145,11 @@ void Compaction::move(const Copy& copy, std::byte* scratch, index_t first, bool 
   std::byte* to = scratch + array.buffer;
   auto* from = pointer_at<std::byte>(array.address(first));
   if (stores) std::swap(to, from);
-  if (first + block_ <= length_) return copy.whole.copy(to, from, array.bytes);
-  box_of(array, copy.members, length_ - first, stores).copy(to, from, array.bytes);
+  if (first + block_ <= length_) {
+    copy.whole.copy(to, from, array.bytes);
+  } else {
+    box_of(array, copy.members, length_ - first, stores).copy(to, from, array.bytes);
+  }
 }
 
 void Compaction::run(Piece piece, Call call) const {
