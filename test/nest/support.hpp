@@ -1,9 +1,11 @@
 // Compares a statement that runs as a nest with plain loops, between guard pages.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <string>
+#include <type_traits>
 
 #include <doctest/doctest.h>
 
@@ -29,6 +31,7 @@ struct Guarded {
  private:
   static Array filled(const Indices& extents, Real low, Real high) {
     static Random random(1);
+    if (std::is_unsigned_v<T>) low = std::max<Real>(low, 0);
     return random_array(random, type_of<T>, extents, {.at_end = pick(random, 2) == 0}, low, high);
   }
 };
