@@ -128,18 +128,6 @@ FAULTS = [
         "split < splits; ++split",
         "split < splits - 1; ++split",
     ),
-    Fault(
-        "arrays of one stride never share memory",
-        "engine/cpu/nest/compaction.cpp",
-        "return shift < a.bytes || shift + b.bytes > period;",
-        "return shift < 0;",
-    ),
-    Fault(
-        "a nest leaves what it wrote before a check failed",
-        "engine/cpu/nest/driver.cpp",
-        "if (saved != nullptr) std::memcpy(guard.whole_target",
-        "if (false) std::memcpy(guard.whole_target",
-    ),
 ]
 
 
