@@ -169,8 +169,9 @@ class Search:
         self.batches = [statements[at : at + BATCH] for at in range(0, len(statements), BATCH)]
         self.compiled = []
 
-    def first_failure(self, faulty, counts):
-        """The program that it prints, or None."""
+    def first_failure(self, fault, faulty, counts):
+        """The program that it prints, or None. A crash may need the guard pages, which that program
+        lacks, so the search goes on to a wrong value unless the fault may hide."""
         toolchain = self.toolchain
         for index, batch in enumerate(self.batches):
             if index == len(self.compiled):
@@ -178,7 +179,8 @@ class Search:
             program = toolchain.link(toolchain.folder / "planted", [self.compiled[index], *faulty])
             arguments = (program, batch, toolchain.side, self.library, self.options, counts)
             for _, text in failures_in(*arguments):
-                return text
+                if fault.may_hide or "it ended with status" not in text:
+                    return text
         return None
 
 
@@ -203,7 +205,7 @@ def judge_program(fault, text, faulty, toolchain):
 
 def is_found(fault, faulty, search):
     start, counts = time.monotonic(), Counter()
-    text = search.first_failure(faulty, counts)
+    text = search.first_failure(fault, faulty, counts)
     if not text:
         print(f"{fault.name}: MISSED by {counts['trees']} trees", flush=True)
         return False
