@@ -24,7 +24,7 @@ EVERYDAY = (
     *("one_row", "two_exponentials", "oscillators", "interpolate", "nine_point"),
 )
 # Each set of workloads, under the name of the line that has its geometric mean.
-SETS = {"mean of the large": LARGE, "mean of the everyday": EVERYDAY}
+SETS = {"large, mean": LARGE, "everyday, mean": EVERYDAY}
 # Each rival's label, colour and outline around the origin. No two outlines are alike.
 RIVALS = {
     "op_by_op": ("op by op", "#999999", "m-1.5-6h3v12h-3z"),
