@@ -46,7 +46,7 @@ struct Terms<Reducer, Map<T, Operation, Factors...>> {
 
   template <std::size_t I>
   static WEFT_HOST_INLINE const auto& child(const Map<T, Operation, Factors...>& product) {
-    return child_at<I>(product.children);
+    return child_at<I>(children(product));
   }
 
   template <float_lanes... V>

@@ -209,7 +209,7 @@ struct Site<Map<T, Gather<Held>, Scalar<index_t>, L, I>, B>
 
   template <std::size_t Child>
   static WEFT_HOST_INLINE const auto& child(const Node& node) {
-    return child_at<Child + 1>(node.children);
+    return child_at<Child + 1>(children(node));
   }
 
   static WEFT_HOST_INLINE Word word(const Node& node) {

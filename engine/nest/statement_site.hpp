@@ -86,7 +86,7 @@ struct StoreChildren<W, B, Map<T, StoreWhere, Condition, Values>>
 
   template <std::size_t I>
   static WEFT_HOST_INLINE const auto& child(const W& write) {
-    return child_at<I>(write.source.children);
+    return child_at<I>(children(write.source));
   }
 };
 

@@ -14,7 +14,7 @@ struct Checked {
   using value_type = typename Value::value_type;
   static constexpr Residence residence = Value::residence;
   shape_of_t<Value> shape;
-  hana::basic_tuple<Value> children;
+  children_of_t<Value> children;
   Report report;
 
   Checked(Value checking, Report reporter)

@@ -26,8 +26,9 @@ struct Either {
   bool takes_first;
   children_of_t<First, Second> children;
 
-  Either(bool condition, First first, Second second)
-      : shape(first.shape), takes_first(condition), children(std::move(first), std::move(second)) {}
+  template <tree_node_reference A, tree_node_reference B>
+  WEFT_HOST_INLINE Either(bool condition, A&& first, B&& second)
+      : shape(first.shape), takes_first(condition), children(static_cast<A&&>(first), static_cast<B&&>(second)) {}
 
   template <tree_node A, tree_node B>
   [[nodiscard]] Either<A, B, Why> with_children(const A& first, const B& second) const {
@@ -43,8 +44,8 @@ inline namespace WEFT_PACK_NAMESPACE {
 template <tree_node First, tree_node Second, Choice Why>
 struct Producer<Either<First, Second, Why>> : ForwardingProducer<First, Second> {
   static FlatNode flat_node(const Either<First, Second, Why>& node) {
-    return node.takes_first ? flat_input(child_at<0>(node.children))
-                            : flat_input(child_at<1>(node.children));
+    return node.takes_first ? flat_input(child_at<0>(children(node)))
+                            : flat_input(child_at<1>(children(node)));
   }
 };
 

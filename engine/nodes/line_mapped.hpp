@@ -38,7 +38,7 @@ struct LineMapped {
   static constexpr Residence residence = Child::residence;
   shape_from_t<LastExtentRule<shape_of_t<Child>, dyn>> shape;
   index_t parameter;
-  hana::basic_tuple<Child> children;
+  children_of_t<Child> children;
 
   LineMapped(const Child& source, index_t argument)
       : shape(with_last_extent(source.shape, Operation::result_length(source.shape[-1], argument))),

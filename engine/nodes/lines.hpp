@@ -15,7 +15,7 @@ struct Lines {
   using value_type = index_t;
   static constexpr Residence residence = Child::residence;
   collapsed_t<shape_of_t<Child>, 1U << Slot> shape;
-  hana::basic_tuple<Child> children;
+  children_of_t<Child> children;
 
   explicit Lines(const Child& source)
       : shape(collapse<1U << Slot>(source.shape)), children(source) {}

@@ -56,10 +56,11 @@ struct Permuted {
   children_of_t<Child> children;
 
   WEFT_INLINED_LIFETIME(Permuted);
-  WEFT_HOST_INLINE explicit Permuted(const Child& child)
+  template <forwarded<Child> N>
+  WEFT_HOST_INLINE explicit Permuted(N&& child)
       : shape(Trusted{},
               in_order<Order>(child.shape.extents(), 1, std::make_index_sequence<S::rank>{})),
-        children(child) {}
+        children(static_cast<N&&>(child)) {}
 
   template <tree_node Other>
   [[nodiscard]] Permuted<Other, S, Order> with_children(const Other& other) const {
@@ -83,8 +84,9 @@ struct Lower<Permuted<Child, S, Order>, Where> : Lower<Child, Where> {
 
 /// Axis `i` of the result is axis `Order.extents[i]` of `source`, or a new one of extent 1 for
 /// `new_axis`. The axes that are left out have extent 1.
-template <StaticExtents Order, tree_node N>
-WEFT_HOST_INLINE auto with_axes(const N& source) {
+template <StaticExtents Order, tree_node_reference Given>
+WEFT_HOST_INLINE auto with_axes(Given&& source) {
+  using N = std::remove_cvref_t<Given>;
   using S = shape_from_t<AxisOrderRule<shape_of_t<N>, Order>>;
   constexpr AxisOrder order = packed_order(Order);
   if constexpr (is_stored<N>) {
@@ -93,7 +95,7 @@ WEFT_HOST_INLINE auto with_axes(const N& source) {
         source.owner, source.data, S(Trusted{}, in_order<order>(source.shape.extents(), 1, axes)),
         in_order<order>(source.strides, 0, axes)};
   } else {
-    return Permuted<N, S, order>(source);
+    return Permuted<N, S, order>(static_cast<Given&&>(source));
   }
 }
 

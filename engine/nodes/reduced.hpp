@@ -19,8 +19,9 @@ struct Reduced {
   children_of_t<Child> children;
 
   WEFT_INLINED_LIFETIME(Reduced);
-  WEFT_HOST_INLINE explicit Reduced(const Child& operand)
-      : shape(collapse<Slots>(operand.shape)), children(operand) {}
+  template <forwarded<Child> N>
+  WEFT_HOST_INLINE explicit Reduced(N&& operand)
+      : shape(collapse<Slots>(operand.shape)), children(static_cast<N&&>(operand)) {}
 
   template <tree_node Other>
   [[nodiscard]] Reduced<Reducer, Slots, Other> with_children(const Other& other) const {

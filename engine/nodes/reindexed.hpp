@@ -13,7 +13,7 @@ struct Reindexed {
   static constexpr Residence residence = Child::residence;
   S shape;
   IndexMap map;
-  hana::basic_tuple<Child> children;
+  children_of_t<Child> children;
 
   Reindexed(const S& extents, const IndexMap& indices, const Child& child)
       : shape(extents), map(indices), children(child) {}

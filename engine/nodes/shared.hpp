@@ -24,11 +24,11 @@ struct Shared {
   static constexpr Residence residence = Child::residence;
   static constexpr bool is_copied = !IsLet && sizeof(Child) <= most_copied_bytes;
   shape_of_t<Child> shape;
-  std::conditional_t<is_copied, children_of_t<Child>, SharedValue<children_of_t<Child>>> held;
+  std::conditional_t<is_copied, inlined_children_t<Child>, BoxedChildren<Child>> children;
 
   WEFT_INLINED_LIFETIME(Shared);
-  WEFT_HOST_INLINE explicit Shared(const Child& node)
-      : shape(node.shape), held(children_of_t<Child>(node)) {}
+  template <forwarded<Child> N>
+  WEFT_HOST_INLINE explicit Shared(N&& node) : shape(node.shape), children(static_cast<N&&>(node)) {}
 
   /// Only a shape, for the node that an `Either` does not take.
   explicit Shared(const shape_of_t<Child>& extents)
@@ -42,15 +42,6 @@ struct Shared {
     return Shared<Other>(other);
   }
 };
-
-template <tree_node Child, bool IsLet>
-WEFT_HOST_INLINE const children_of_t<Child>& children(const Shared<Child, IsLet>& node) {
-  if constexpr (Shared<Child, IsLet>::is_copied) {
-    return node.held;
-  } else {
-    return node.held.get();
-  }
-}
 
 template <class N>
 inline constexpr bool is_shared = false;

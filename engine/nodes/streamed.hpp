@@ -14,7 +14,7 @@ struct Streamed {
   static constexpr Residence residence = Residence::anywhere;
   S shape;
   Stream stream;
-  hana::basic_tuple<Counter<S>> children;
+  children_of_t<Counter<S>> children;
 
   Streamed(Stream source, const S& extents)
       : shape(extents), stream(source), children(Counter<S>{extents}) {}

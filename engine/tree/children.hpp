@@ -8,6 +8,7 @@
 
 #include <boost/hana/basic_tuple.hpp>
 
+#include <weft/engine/tree/shared_value.hpp>
 #include <weft/kernels/config.hpp>
 
 /// The usual copies, moves and destructor, always inlined. A tree that is used where it is built
@@ -21,6 +22,9 @@
   WEFT_HOST_INLINE ~Class() = default
 // NOLINTEND(bugprone-macro-parentheses)
 
+#ifndef WEFT_BOX
+#define WEFT_BOX 400
+#endif
 namespace weft::detail {
 
 namespace hana = boost::hana;
@@ -48,16 +52,38 @@ struct InlinedChildren<std::index_sequence<I...>, Nodes...> : InlinedChild<I, No
   WEFT_INLINED_LIFETIME(InlinedChildren);
 };
 
-/// The most bytes of children whose copies are forced inline. Each operator copies or moves its
-/// operands, so the time to compile that grows faster than the tree.
-inline constexpr std::size_t most_inlined_bytes = 400;
+template <class... Nodes>
+using inlined_children_t = InlinedChildren<std::index_sequence_for<Nodes...>, Nodes...>;
+
+/// Children on the heap, which all the copies of their node share.
+template <class... Nodes>
+struct BoxedChildren : SharedValue<inlined_children_t<Nodes...>> {
+  template <class... Given>
+    requires(std::same_as<std::remove_cvref_t<Given>, Nodes> && ...)
+  WEFT_HOST_INLINE explicit BoxedChildren(Given&&... nodes)
+      : SharedValue<inlined_children_t<Nodes...>>(std::in_place, static_cast<Given&&>(nodes)...) {}
+  BoxedChildren() = default;
+};
+
+/// The most bytes of children inside a node. Each operator copies or moves its operands, so without
+/// a limit the time to build a tree, and to compile that, would grow with the square of its size.
+inline constexpr std::size_t most_inlined_bytes = WEFT_BOX;
 
 /// How a node holds children of these types.
 template <class... Nodes>
-using children_of_t =
-    std::conditional_t<(0 + ... + sizeof(Nodes)) <= most_inlined_bytes,
-                       InlinedChildren<std::index_sequence_for<Nodes...>, Nodes...>,
-                       hana::basic_tuple<Nodes...>>;
+using children_of_t = std::conditional_t<(0 + ... + sizeof(Nodes)) <= most_inlined_bytes,
+                                         inlined_children_t<Nodes...>, BoxedChildren<Nodes...>>;
+
+/// Either of the two as a tuple.
+template <class Indices, class... Nodes>
+WEFT_HOST_INLINE const auto& unboxed(const InlinedChildren<Indices, Nodes...>& children) {
+  return children;  // NOLINT(bugprone-return-const-ref-from-parameter): part of the tree.
+}
+
+template <class... Nodes>
+WEFT_HOST_INLINE const auto& unboxed(const BoxedChildren<Nodes...>& children) {
+  return children.get();
+}
 
 /// The children of a leaf.
 inline constexpr hana::basic_tuple<> no_children{};
@@ -68,15 +94,10 @@ hana::basic_tuple<Nodes...> as_basic_tuple(const hana::basic_tuple<Nodes...>&);
 template <class Indices, class... Nodes>
 hana::basic_tuple<Nodes...> as_basic_tuple(const InlinedChildren<Indices, Nodes...>&);
 
-/// Child `I` of either kind of tuple.
+/// Child `I` of a tuple.
 template <std::size_t I, class Node>
 WEFT_HOST_INLINE const Node& child_at(const InlinedChild<I, Node>& children) {
   return children.node;
-}
-
-template <std::size_t I, class... Nodes>
-WEFT_HOST_INLINE const auto& child_at(const hana::basic_tuple<Nodes...>& children) {
-  return hana::at_c<I>(children);
 }
 
 }  // namespace weft::detail

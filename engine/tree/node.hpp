@@ -16,6 +16,14 @@ template <class N>
 concept tree_node =
     element<typename N::value_type> && any_shape<std::remove_const_t<decltype(N::shape)>>;
 
+/// What a forwarding reference to a node deduces.
+template <class N>
+concept tree_node_reference = tree_node<std::remove_cvref_t<N>>;
+
+/// A forwarding reference to a `Node`.
+template <class N, class Node>
+concept forwarded = std::same_as<std::remove_cvref_t<N>, Node>;
+
 /// The `Shape` type of a node.
 template <tree_node N>
 using shape_of_t = std::remove_const_t<decltype(N::shape)>;
@@ -24,7 +32,7 @@ using shape_of_t = std::remove_const_t<decltype(N::shape)>;
 template <tree_node N>
 WEFT_HOST_INLINE const auto& children(const N& node) {
   if constexpr (requires { node.children; }) {
-    return node.children;
+    return unboxed(node.children);
   } else {
     return no_children;
   }

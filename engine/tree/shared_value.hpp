@@ -13,14 +13,19 @@ class SharedValue {
  public:
   /// No value.
   SharedValue() = default;
-  explicit SharedValue(T value) : owner_(new Held(std::move(value))) {}
+  explicit SharedValue(T value) : SharedValue(std::in_place, std::move(value)) {}
+  template <class... Arguments>
+  WEFT_HOST_INLINE SharedValue(std::in_place_t /*tag*/, Arguments&&... arguments)
+      : owner_(new Held(static_cast<Arguments&&>(arguments)...)) {}
 
   [[nodiscard]] bool has_value() const { return owner_.get() != nullptr; }
-  [[nodiscard]] const T& get() const { return static_cast<const Held*>(owner_.get())->value; }
+  [[nodiscard]] WEFT_HOST_INLINE const T& get() const { return static_cast<const Held*>(owner_.get())->value; }
 
  private:
   struct Held final : Owned {
-    explicit Held(T&& original) : value(std::move(original)) {}
+    template <class... Arguments>
+    WEFT_HOST_INLINE explicit Held(Arguments&&... arguments)
+        : value(static_cast<Arguments&&>(arguments)...) {}
     T value;
   };
 

@@ -12,6 +12,10 @@
 #include <sys/mman.h>
 #endif
 
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#endif
+
 #include <weft/engine/tree/storage.hpp>
 
 namespace weft::detail {
@@ -55,6 +59,15 @@ class Block final : public Owned {
   std::byte* data_;
 };
 
+/// Until a process starts a second thread, a count needs no atomic instruction.
+bool has_one_thread() {
+#if __has_include(<sys/single_threaded.h>)
+  return __libc_single_threaded != 0;
+#else
+  return false;
+#endif
+}
+
 bool may_overlap_itself(Extents extents, Extents strides) {
   for (std::size_t axis = 0; axis != extents.size(); ++axis) {
     if (extents[axis] == 1) continue;
@@ -75,8 +88,18 @@ bool may_overlap_itself(Extents extents, Extents strides) {
 
 Owned::~Owned() = default;
 
+void Owner::retain(Owned* owned) noexcept {
+  if (has_one_thread()) {
+    ++owned->owners_;
+  } else {
+    __atomic_fetch_add(&owned->owners_, 1, __ATOMIC_RELAXED);
+  }
+}
+
 void Owner::release(Owned* owned) noexcept {
-  if (__atomic_sub_fetch(&owned->owners_, 1, __ATOMIC_ACQ_REL) == 0) delete owned;
+  const long left = has_one_thread() ? --owned->owners_
+                                     : __atomic_sub_fetch(&owned->owners_, 1, __ATOMIC_ACQ_REL);
+  if (left == 0) delete owned;
 }
 
 index_t byte_count(Extents extents, index_t element_bytes) {

@@ -23,14 +23,14 @@ class Owned {
 };
 
 /// A shared reference to an `Owned`, or to nothing. Every leaf of a tree has one, so all but the
-/// release is inlined; and `std::shared_ptr` would put a slow header into every user's file.
+/// counting is inlined; and `std::shared_ptr` would put a slow header into every user's file.
 class Owner {
  public:
   Owner() = default;
   /// Takes over one reference to an object that was made by `new`.
   explicit Owner(Owned* owned) noexcept : owned_(owned) {}
   WEFT_HOST_INLINE Owner(const Owner& other) noexcept : owned_(other.owned_) {
-    if (owned_ != nullptr) __atomic_fetch_add(&owned_->owners_, 1, __ATOMIC_RELAXED);
+    if (owned_ != nullptr) retain(owned_);
   }
   WEFT_HOST_INLINE Owner(Owner&& other) noexcept : owned_(other.owned_) { other.owned_ = nullptr; }
   // NOLINTNEXTLINE(performance-unnecessary-value-param): the copy takes the old reference away.
@@ -42,9 +42,10 @@ class Owner {
     if (owned_ != nullptr) release(owned_);
   }
 
-  [[nodiscard]] const Owned* get() const { return owned_; }
+  [[nodiscard]] WEFT_HOST_INLINE const Owned* get() const { return owned_; }
 
  private:
+  static void retain(Owned* owned) noexcept;
   static void release(Owned* owned) noexcept;
 
   Owned* owned_ = nullptr;

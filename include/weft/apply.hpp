@@ -62,6 +62,10 @@ template <class... E>
 concept operands = (descends_from<E, Operand> || ...) &&
                    ((value<E> && ...) || ((user_pack<E> || scalar<E>) && ...));
 
+/// A forwarding reference to the one argument of such a function, which takes over a temporary.
+template <class E>
+concept lone_operand = operands<std::remove_cvref_t<E>>;
+
 template <class E>
 struct ShapeType {
   using type = typename E::shape_type;
@@ -133,11 +137,10 @@ constexpr auto combine_operands(const Operation& operation, Parts... parts) {
 }
 
 /// `x` converted to `To`.
-template <element To, class E>
-  requires operands<E>
-WEFT_HOST_INLINE constexpr auto cast_operand(const E& x) {
-  using From = canonical_t<computed_t<typename E::value_type>>;
-  return combine_operands<To>(Cast<canonical_t<To>>{}, operand_as<From>(x, "cast"));
+template <element To, lone_operand E>
+WEFT_HOST_INLINE constexpr auto cast_operand(E&& x) {
+  using From = canonical_t<computed_t<typename std::remove_cvref_t<E>::value_type>>;
+  return combine_operands<To>(Cast<canonical_t<To>>{}, operand_as<From>(static_cast<E&&>(x), "cast"));
 }
 
 /// `result`, which was computed from elements of `T`. If that is a 16-bit type, `float` values
@@ -145,7 +148,7 @@ WEFT_HOST_INLINE constexpr auto cast_operand(const E& x) {
 template <element T, expression E>
 WEFT_HOST_INLINE auto typed_like(E&& result) {
   if constexpr (half<T> && std::same_as<typename std::remove_cvref_t<E>::value_type, float>) {
-    return combine_operands<T>(Relabel{}, node_of(result));
+    return combine_operands<T>(Relabel{}, forwarded_node(std::forward<E>(result)));
   } else {
     return std::forward<E>(result);
   }

@@ -50,7 +50,7 @@ struct ParameterReport {
   WEFT_PER_TARGET void operator()() const {
     const auto place = first_set(flat_stage<bool>(is_bad));
     if (!place) return;
-    hana::unpack(is_bad.children,
+    hana::unpack(children(is_bad),
                  [&](const Nodes&... nodes) { fail(*place, element_at(nodes, *place)...); });
   }
 };

@@ -86,6 +86,14 @@ constexpr Scalar<canonical_t<S>> node_of(S value) {
 template <value E>
 using node_t = std::remove_cvref_t<decltype(node_of(std::declval<const E&>()))>;
 
+/// The rank of an expression, or of a reference to one.
+template <expression E>
+inline constexpr int rank_of = std::remove_cvref_t<E>::rank;
+
+/// Its element type.
+template <expression E>
+using value_of_t = typename std::remove_cvref_t<E>::value_type;
+
 /// Where the elements of a value are.
 template <value E>
 inline constexpr Residence residence_of = node_t<E>::residence;
@@ -134,11 +142,11 @@ WEFT_HOST_INLINE auto wrap_node(Stored<T, Shape<Extents...>, Place> node) {
 
 /// `e` in a form that is cheap to use several times in one tree.
 template <expression E>
-WEFT_HOST_INLINE auto reusable(const E& e) {
+WEFT_HOST_INLINE auto reusable(E&& e) {
   if constexpr (is_stored<node_t<E>> || is_shared<node_t<E>>) {
-    return wrap_node(node_of(e));
+    return wrap_node(forwarded_node(static_cast<E&&>(e)));
   } else {
-    return wrap_node(Shared<node_t<E>>(node_of(e)));
+    return Access::make<Expr<Shared<node_t<E>>>>(forwarded_node(static_cast<E&&>(e)));
   }
 }
 

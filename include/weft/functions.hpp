@@ -10,201 +10,201 @@
 namespace weft {
 
 /// The absolute value; that of the most negative integer is itself.
-template <detail::operands E>
-constexpr auto abs(const E& x) {
-  return detail::apply_operation<detail::Abs>(x);
+template <detail::lone_operand E>
+constexpr auto abs(E&& x) {
+  return detail::apply_operation<detail::Abs>(static_cast<E&&>(x));
 }
 
 /// -1, 0 or 1; NaN for NaN.
-template <detail::operands E>
-constexpr auto sign(const E& x) {
-  return detail::apply_operation<detail::Sign>(x);
+template <detail::lone_operand E>
+constexpr auto sign(E&& x) {
+  return detail::apply_operation<detail::Sign>(static_cast<E&&>(x));
 }
 
 /// `x * x`.
-template <detail::operands E>
-constexpr auto square(const E& x) {
-  return detail::apply_operation<detail::Square>(x);
+template <detail::lone_operand E>
+constexpr auto square(E&& x) {
+  return detail::apply_operation<detail::Square>(static_cast<E&&>(x));
 }
 
 /// The square root, correctly rounded.
-template <detail::operands E>
-constexpr auto sqrt(const E& x) {
-  return detail::apply_operation<detail::Sqrt>(x);
+template <detail::lone_operand E>
+constexpr auto sqrt(E&& x) {
+  return detail::apply_operation<detail::Sqrt>(static_cast<E&&>(x));
 }
 
 /// `1 / sqrt(x)`.
-template <detail::operands E>
-constexpr auto rsqrt(const E& x) {
-  return detail::apply_operation<detail::Rsqrt>(x);
+template <detail::lone_operand E>
+constexpr auto rsqrt(E&& x) {
+  return detail::apply_operation<detail::Rsqrt>(static_cast<E&&>(x));
 }
 
 /// e to the power `x`.
-template <detail::operands E>
-constexpr auto exp(const E& x) {
-  return detail::apply_operation<detail::Exp>(x);
+template <detail::lone_operand E>
+constexpr auto exp(E&& x) {
+  return detail::apply_operation<detail::Exp>(static_cast<E&&>(x));
 }
 
 /// 2 to the power `x`.
-template <detail::operands E>
-constexpr auto exp2(const E& x) {
-  return detail::apply_operation<detail::Exp2>(x);
+template <detail::lone_operand E>
+constexpr auto exp2(E&& x) {
+  return detail::apply_operation<detail::Exp2>(static_cast<E&&>(x));
 }
 
 /// `exp(x) - 1`, accurate near 0.
-template <detail::operands E>
-constexpr auto expm1(const E& x) {
-  return detail::apply_operation<detail::Expm1>(x);
+template <detail::lone_operand E>
+constexpr auto expm1(E&& x) {
+  return detail::apply_operation<detail::Expm1>(static_cast<E&&>(x));
 }
 
 /// The natural logarithm.
-template <detail::operands E>
-constexpr auto log(const E& x) {
-  return detail::apply_operation<detail::Log>(x);
+template <detail::lone_operand E>
+constexpr auto log(E&& x) {
+  return detail::apply_operation<detail::Log>(static_cast<E&&>(x));
 }
 
 /// The logarithm to base 2.
-template <detail::operands E>
-constexpr auto log2(const E& x) {
-  return detail::apply_operation<detail::Log2>(x);
+template <detail::lone_operand E>
+constexpr auto log2(E&& x) {
+  return detail::apply_operation<detail::Log2>(static_cast<E&&>(x));
 }
 
 /// The logarithm to base 10.
-template <detail::operands E>
-constexpr auto log10(const E& x) {
-  return detail::apply_operation<detail::Log10>(x);
+template <detail::lone_operand E>
+constexpr auto log10(E&& x) {
+  return detail::apply_operation<detail::Log10>(static_cast<E&&>(x));
 }
 
 /// `log(1 + x)`, accurate near 0.
-template <detail::operands E>
-constexpr auto log1p(const E& x) {
-  return detail::apply_operation<detail::Log1p>(x);
+template <detail::lone_operand E>
+constexpr auto log1p(E&& x) {
+  return detail::apply_operation<detail::Log1p>(static_cast<E&&>(x));
 }
 
 /// The sine of `x` radians.
-template <detail::operands E>
-constexpr auto sin(const E& x) {
-  return detail::apply_operation<detail::Sin>(x);
+template <detail::lone_operand E>
+constexpr auto sin(E&& x) {
+  return detail::apply_operation<detail::Sin>(static_cast<E&&>(x));
 }
 
 /// The cosine of `x` radians.
-template <detail::operands E>
-constexpr auto cos(const E& x) {
-  return detail::apply_operation<detail::Cos>(x);
+template <detail::lone_operand E>
+constexpr auto cos(E&& x) {
+  return detail::apply_operation<detail::Cos>(static_cast<E&&>(x));
 }
 
 /// The tangent of `x` radians.
-template <detail::operands E>
-constexpr auto tan(const E& x) {
-  return detail::apply_operation<detail::Tan>(x);
+template <detail::lone_operand E>
+constexpr auto tan(E&& x) {
+  return detail::apply_operation<detail::Tan>(static_cast<E&&>(x));
 }
 
 /// The inverse sine.
-template <detail::operands E>
-constexpr auto asin(const E& x) {
-  return detail::apply_operation<detail::Asin>(x);
+template <detail::lone_operand E>
+constexpr auto asin(E&& x) {
+  return detail::apply_operation<detail::Asin>(static_cast<E&&>(x));
 }
 
 /// The inverse cosine.
-template <detail::operands E>
-constexpr auto acos(const E& x) {
-  return detail::apply_operation<detail::Acos>(x);
+template <detail::lone_operand E>
+constexpr auto acos(E&& x) {
+  return detail::apply_operation<detail::Acos>(static_cast<E&&>(x));
 }
 
 /// The inverse tangent.
-template <detail::operands E>
-constexpr auto atan(const E& x) {
-  return detail::apply_operation<detail::Atan>(x);
+template <detail::lone_operand E>
+constexpr auto atan(E&& x) {
+  return detail::apply_operation<detail::Atan>(static_cast<E&&>(x));
 }
 
 /// The hyperbolic sine.
-template <detail::operands E>
-constexpr auto sinh(const E& x) {
-  return detail::apply_operation<detail::Sinh>(x);
+template <detail::lone_operand E>
+constexpr auto sinh(E&& x) {
+  return detail::apply_operation<detail::Sinh>(static_cast<E&&>(x));
 }
 
 /// The hyperbolic cosine.
-template <detail::operands E>
-constexpr auto cosh(const E& x) {
-  return detail::apply_operation<detail::Cosh>(x);
+template <detail::lone_operand E>
+constexpr auto cosh(E&& x) {
+  return detail::apply_operation<detail::Cosh>(static_cast<E&&>(x));
 }
 
 /// The hyperbolic tangent.
-template <detail::operands E>
-constexpr auto tanh(const E& x) {
-  return detail::apply_operation<detail::Tanh>(x);
+template <detail::lone_operand E>
+constexpr auto tanh(E&& x) {
+  return detail::apply_operation<detail::Tanh>(static_cast<E&&>(x));
 }
 
 /// The error function.
-template <detail::operands E>
-constexpr auto erf(const E& x) {
-  return detail::apply_operation<detail::Erf>(x);
+template <detail::lone_operand E>
+constexpr auto erf(E&& x) {
+  return detail::apply_operation<detail::Erf>(static_cast<E&&>(x));
 }
 
 /// `1 / (1 + exp(-x))`.
-template <detail::operands E>
-constexpr auto sigmoid(const E& x) {
-  return detail::apply_operation<detail::Sigmoid>(x);
+template <detail::lone_operand E>
+constexpr auto sigmoid(E&& x) {
+  return detail::apply_operation<detail::Sigmoid>(static_cast<E&&>(x));
 }
 
 /// `log(1 + exp(x))`.
-template <detail::operands E>
-constexpr auto softplus(const E& x) {
-  return detail::apply_operation<detail::Softplus>(x);
+template <detail::lone_operand E>
+constexpr auto softplus(E&& x) {
+  return detail::apply_operation<detail::Softplus>(static_cast<E&&>(x));
 }
 
 /// `maximum(x, 0)`.
-template <detail::operands E>
-constexpr auto relu(const E& x) {
-  return detail::apply_operation<detail::Relu>(x);
+template <detail::lone_operand E>
+constexpr auto relu(E&& x) {
+  return detail::apply_operation<detail::Relu>(static_cast<E&&>(x));
 }
 
 /// The Gaussian error linear unit, in its tanh form.
-template <detail::operands E>
-constexpr auto gelu(const E& x) {
-  return detail::apply_operation<detail::Gelu>(x);
+template <detail::lone_operand E>
+constexpr auto gelu(E&& x) {
+  return detail::apply_operation<detail::Gelu>(static_cast<E&&>(x));
 }
 
 /// Rounds down.
-template <detail::operands E>
-constexpr auto floor(const E& x) {
-  return detail::apply_operation<detail::Floor>(x);
+template <detail::lone_operand E>
+constexpr auto floor(E&& x) {
+  return detail::apply_operation<detail::Floor>(static_cast<E&&>(x));
 }
 
 /// Rounds up.
-template <detail::operands E>
-constexpr auto ceil(const E& x) {
-  return detail::apply_operation<detail::Ceil>(x);
+template <detail::lone_operand E>
+constexpr auto ceil(E&& x) {
+  return detail::apply_operation<detail::Ceil>(static_cast<E&&>(x));
 }
 
 /// Rounds toward zero.
-template <detail::operands E>
-constexpr auto trunc(const E& x) {
-  return detail::apply_operation<detail::Trunc>(x);
+template <detail::lone_operand E>
+constexpr auto trunc(E&& x) {
+  return detail::apply_operation<detail::Trunc>(static_cast<E&&>(x));
 }
 
 /// Rounds to the nearest whole number, and ties to the even one.
-template <detail::operands E>
-constexpr auto round(const E& x) {
-  return detail::apply_operation<detail::Round>(x);
+template <detail::lone_operand E>
+constexpr auto round(E&& x) {
+  return detail::apply_operation<detail::Round>(static_cast<E&&>(x));
 }
 
 /// Where `x` is NaN.
-template <detail::operands E>
-constexpr auto isnan(const E& x) {
-  return detail::apply_operation<detail::IsNan>(x);
+template <detail::lone_operand E>
+constexpr auto isnan(E&& x) {
+  return detail::apply_operation<detail::IsNan>(static_cast<E&&>(x));
 }
 
 /// Where `x` is infinite.
-template <detail::operands E>
-constexpr auto isinf(const E& x) {
-  return detail::apply_operation<detail::IsInf>(x);
+template <detail::lone_operand E>
+constexpr auto isinf(E&& x) {
+  return detail::apply_operation<detail::IsInf>(static_cast<E&&>(x));
 }
 
 /// Where `x` is neither infinite nor NaN.
-template <detail::operands E>
-constexpr auto isfinite(const E& x) {
-  return detail::apply_operation<detail::IsFinite>(x);
+template <detail::lone_operand E>
+constexpr auto isfinite(E&& x) {
+  return detail::apply_operation<detail::IsFinite>(static_cast<E&&>(x));
 }
 
 /// The smaller one. NaN propagates, and -0 is less than +0. A scalar may lie above the type.
@@ -311,9 +311,9 @@ constexpr auto where(const M& mask, const A& a, const B& b) {
 
 /// `x` as `T`. Integers wrap; a float truncates and saturates, and NaN gives 0; nonzero is true.
 /// To a 16-bit float it rounds once, even if `x` has that type already.
-template <element T, detail::operands E>
-constexpr auto cast(const E& x) {
-  return detail::cast_operand<T>(x);
+template <element T, detail::lone_operand E>
+constexpr auto cast(E&& x) {
+  return detail::cast_operand<T>(static_cast<E&&>(x));
 }
 
 /// Does not compile: the elementwise function is `maximum`.

@@ -161,21 +161,21 @@ constexpr auto operator>=(const A& a, const B& b) {
 }
 
 /// The negation; integers wrap.
-template <detail::operands E>
-constexpr auto operator-(const E& x) {
-  return detail::apply_operation<detail::Negate>(x);
+template <detail::lone_operand E>
+constexpr auto operator-(E&& x) {
+  return detail::apply_operation<detail::Negate>(static_cast<E&&>(x));
 }
 
 /// Where `x` is false or zero.
-template <detail::operands E>
-constexpr auto operator!(const E& x) {
-  return detail::apply_operation<detail::Not>(x);
+template <detail::lone_operand E>
+constexpr auto operator!(E&& x) {
+  return detail::apply_operation<detail::Not>(static_cast<E&&>(x));
 }
 
 /// Each bit flipped; for bool, the same as `!`.
-template <detail::operands E>
-constexpr auto operator~(const E& x) {
-  return detail::apply_operation<detail::BitNot>(x);
+template <detail::lone_operand E>
+constexpr auto operator~(E&& x) {
+  return detail::apply_operation<detail::BitNot>(static_cast<E&&>(x));
 }
 
 }  // namespace weft

@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <type_traits>
+#include <utility>
 
 #include <weft/detail/log_sums.hpp>
 #include <weft/detail/moments.hpp>
@@ -46,16 +47,16 @@ auto is_near(const A& a, const B& b, double rtol, double atol) {
 /// The sum; 0 over nothing. Integers widen to 64 bits. Floats are as accurate as a pairwise sum
 /// along every axis, and have the same bits at any thread count.
 template <expression E, class... Options>
-inline auto sum(const E& e, Options... /*options*/) {
+inline auto sum(E&& e, Options... /*options*/) {
   using T = detail::lane_type_t<E>;
-  return detail::reduce_with<detail::SumOf<T>, detail::total_t<T>, Options...>(e);
+  return detail::reduce_with<detail::SumOf<T>, detail::total_t<T>, Options...>(std::forward<E>(e));
 }
 
 /// The product; 1 over nothing. Integers widen to 64 bits.
 template <expression E, class... Options>
-inline auto prod(const E& e, Options... /*options*/) {
+inline auto prod(E&& e, Options... /*options*/) {
   using T = detail::lane_type_t<E>;
-  return detail::reduce_with<detail::ProductOf<T>, detail::total_t<T>, Options...>(e);
+  return detail::reduce_with<detail::ProductOf<T>, detail::total_t<T>, Options...>(std::forward<E>(e));
 }
 
 /// The mean; NaN over nothing.
@@ -84,41 +85,41 @@ inline auto stddev(const E& e, Options... /*options*/) {
 
 /// The smallest element; NaN propagates. Throws `ShapeError` over nothing.
 template <expression E, detail::reduction_option... Options>
-inline auto min(const E& e, Options... /*options*/) {
-  return detail::select_with<detail::Extreme<detail::lane_type_t<E>, false>, Options...>(e);
+inline auto min(E&& e, Options... /*options*/) {
+  return detail::select_with<detail::Extreme<detail::lane_type_t<E>, false>, Options...>(std::forward<E>(e));
 }
 
 /// The largest element; NaN propagates. Throws `ShapeError` over nothing.
 template <expression E, detail::reduction_option... Options>
-inline auto max(const E& e, Options... /*options*/) {
-  return detail::select_with<detail::Extreme<detail::lane_type_t<E>, true>, Options...>(e);
+inline auto max(E&& e, Options... /*options*/) {
+  return detail::select_with<detail::Extreme<detail::lane_type_t<E>, true>, Options...>(std::forward<E>(e));
 }
 
 /// The position of the first NaN, or else of the first smallest element, counted in row-major order
 /// over the reduced axes. Throws `ShapeError` over nothing.
 template <expression E, class... Options>
-inline auto argmin(const E& e, Options... /*options*/) {
-  return detail::select_with<detail::ArgExtreme<detail::lane_type_t<E>, false>, Options...>(e);
+inline auto argmin(E&& e, Options... /*options*/) {
+  return detail::select_with<detail::ArgExtreme<detail::lane_type_t<E>, false>, Options...>(std::forward<E>(e));
 }
 
 /// As `argmin`, for the largest element.
 template <expression E, class... Options>
-inline auto argmax(const E& e, Options... /*options*/) {
-  return detail::select_with<detail::ArgExtreme<detail::lane_type_t<E>, true>, Options...>(e);
+inline auto argmax(E&& e, Options... /*options*/) {
+  return detail::select_with<detail::ArgExtreme<detail::lane_type_t<E>, true>, Options...>(std::forward<E>(e));
 }
 
 /// Whether any element is true or nonzero; false over nothing.
 template <expression E, class... Options>
-auto any_of(const E& e, Options... /*options*/) {
+auto any_of(E&& e, Options... /*options*/) {
   return detail::reduce_with<detail::Extreme<bool, true>, bool, Options...>(
-      detail::as_type<bool>(e));
+      detail::as_type<bool>(std::forward<E>(e)));
 }
 
 /// Whether every element is true or nonzero; true over nothing.
 template <expression E, class... Options>
-auto all_of(const E& e, Options... /*options*/) {
+auto all_of(E&& e, Options... /*options*/) {
   return detail::reduce_with<detail::Extreme<bool, false>, bool, Options...>(
-      detail::as_type<bool>(e));
+      detail::as_type<bool>(std::forward<E>(e)));
 }
 
 /// `log(sum(exp(e)))` without overflow; -inf over nothing, or over only -inf.

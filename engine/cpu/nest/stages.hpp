@@ -160,6 +160,9 @@ WEFT_FLATTENED void run_stages(Step& step, const Word* record) {
   if constexpr (L != 0 && Step::Owner::outline.loops[L].lanes == L) step.is_first = false;
 }
 
+/// The most words in a record that a nest's code copies.
+inline constexpr int most_copied_words = 160;
+
 template <class Nest>
 struct Code {
   using Top = Slots<Nest, Level::top, 1>;
@@ -177,9 +180,20 @@ struct Code {
     inlined_top(record, call, *static_cast<Top*>(call.top));
   }
 
+  /// To g++, a store of some lanes may change any memory but that of local variables. So what
+  /// follows from the arguments leaves a loop only if they have been copied.
   __attribute__((flatten, noinline)) static void loops(const Word* __restrict record,
                                                        const Call& __restrict call) {
-    inlined_loops(record, call);
+    constexpr int words = Nest::outline.stages[0].words;
+    Call own_call = call;
+    if constexpr (words <= most_copied_words || has_masked_store<typename Nest::Statement>) {
+      Word own[words];
+      WEFT_UNROLLED
+      for (int i = 0; i != words; ++i) own[i] = record[i];
+      inlined_loops(own, own_call);
+    } else {
+      inlined_loops(record, own_call);
+    }
   }
 
   static WEFT_FLATTENED void inlined_loops([[maybe_unused]] const Word* record,
@@ -190,14 +204,7 @@ struct Code {
       Slots<Nest, Level::scalars, 1> scalars{};
       Step<Nest, 1> step{{call, top, scalars}, {}};
       constexpr auto nothing = [](const auto&) WEFT_FLATTENED_LAMBDA {};
-      if constexpr (has_masked_store<typename Nest::Statement>) {
-        // To g++, a masked store may change any memory but such a copy.
-        Word own[statement.words];
-        std::memcpy(own, record, sizeof own);
-        run_loops<statement.first_loop, statement.inner_loop()>(step, own, nothing);
-      } else {
-        run_loops<statement.first_loop, statement.inner_loop()>(step, record, nothing);
-      }
+      run_loops<statement.first_loop, statement.inner_loop()>(step, record, nothing);
     }
   }
 };

@@ -45,52 +45,16 @@ inline constexpr bool contracts<N, Root, hana::basic_tuple<Children...>> = [] {
   return has_product;
 }();
 
-/// `-node` if `Negates`, which is exact.
-template <bool Negates, tree_node N>
-auto negated_if(const N& node) {
-  if constexpr (Negates) {
-    return Map<typename N::value_type, Negate, N>({}, node);
-  } else {
-    return node;
-  }
-}
-
-/// The `fma` of `product` and `addend`, either of which may be negated.
-template <element T, bool NegatesProduct, bool NegatesAddend, tree_node P, tree_node C>
-auto fused(const P& product, const C& addend) {
-  if constexpr (std::same_as<decltype(product.operation), Relabel>) {
-    return fused<T, NegatesProduct, NegatesAddend>(only_child(product), addend);
-  } else {
-    const auto a = negated_if<NegatesProduct>(child_at<0>(product.children));
-    const auto& b = child_at<1>(product.children);
-    const auto c = negated_if<NegatesAddend>(addend);
-    return [](const auto&... operands) {
-      return Map<T, Fma, std::remove_cvref_t<decltype(operands)>...>({}, operands...);
-    }(a, b, c);
-  }
-}
-
-/// `node` as an `fma`. Of two products, the second is the one that is rounded.
-template <element T, class Operation, tree_node A, tree_node B>
-auto as_fma(const Map<T, Operation, A, B>& node) {
-  constexpr bool subtracts = std::same_as<Operation, Subtract>;
-  if constexpr (is_product<A>) {
-    return fused<T, false, subtracts>(child_at<0>(node.children), child_at<1>(node.children));
-  } else {
-    return fused<T, subtracts, false>(child_at<1>(node.children), child_at<0>(node.children));
-  }
-}
-
 /// Contracts one tree. What is shared in it stays shared.
 template <tree_node Root>
 class Contraction {
  public:
   template <tree_node N>
-  auto operator()(const N& node) {
+  WEFT_HOST_INLINE decltype(auto) operator()(const N& node) {
     if constexpr (!contracts<N, Root>) {
-      return node;
+      return node;  // NOLINT(bugprone-return-const-ref-from-parameter): part of the tree.
     } else if constexpr (is_multiply_add<N>) {
-      return as_fma(below(node));
+      return as_fma(node);
     } else if constexpr (is_shared<N>) {
       return once_below(node);
     } else {
@@ -113,6 +77,44 @@ class Contraction {
     N result;
   };
 
+  /// `node` contracted, and then negated if `Negates`, which is exact.
+  template <bool Negates, tree_node N>
+  WEFT_HOST_INLINE decltype(auto) operand(const N& node) {
+    if constexpr (Negates) {
+      using Inner = std::remove_cvref_t<decltype((*this)(node))>;
+      return Map<typename N::value_type, Negate, Inner>({}, (*this)(node));
+    } else {
+      return (*this)(node);
+    }
+  }
+
+  /// The `fma` of `product` and `addend` in place of `sum`. Either of them may be negated.
+  template <bool NegatesProduct, bool NegatesAddend, tree_node Sum, tree_node P, tree_node C>
+  WEFT_HOST_INLINE auto fused(const Sum& sum, const P& product, const C& addend) {
+    if constexpr (std::same_as<decltype(product.operation), Relabel>) {
+      return fused<NegatesProduct, NegatesAddend>(sum, only_child(product), addend);
+    } else {
+      return [&]<tree_node_reference... N>(N&&... operands) WEFT_INLINED {
+        return Map<typename Sum::value_type, Fma, std::remove_cvref_t<N>...>(
+            sum.shape, {}, static_cast<N&&>(operands)...);
+      }(operand<NegatesProduct>(child_at<0>(children(product))),
+        (*this)(child_at<1>(children(product))), operand<NegatesAddend>(addend));
+    }
+  }
+
+  /// `node` as an `fma`. Of two products, the second is the one that is rounded.
+  template <element T, class Operation, tree_node A, tree_node B>
+  WEFT_HOST_INLINE auto as_fma(const Map<T, Operation, A, B>& node) {
+    constexpr bool subtracts = std::same_as<Operation, Subtract>;
+    const A& a = child_at<0>(children(node));
+    const B& b = child_at<1>(children(node));
+    if constexpr (is_product<A>) {
+      return fused<false, subtracts>(node, a, b);
+    } else {
+      return fused<subtracts, false>(node, b, a);
+    }
+  }
+
   /// `node` with its children contracted.
   template <tree_node N>
   auto below(const N& node) {
@@ -127,7 +129,7 @@ class Contraction {
     using Result = decltype(below(node));
     if constexpr (N::is_copied) return below(node);
     if constexpr (!N::is_copied && !Result::is_copied) {
-      if (!node.held.has_value()) return Result(node.shape);
+      if (!node.children.has_value()) return Result(node.shape);
     }
     for (const Owner* link = &done_; link->get() != nullptr;) {
       const auto* done = static_cast<const Done*>(link->get());

@@ -18,7 +18,7 @@ namespace weft::detail {
 
 /// The type that kernels compute the elements of `E` in.
 template <expression E>
-using lane_type_t = canonical_t<computed_t<typename E::value_type>>;
+using lane_type_t = canonical_t<computed_t<value_of_t<E>>>;
 
 /// The type of a floating function of `E`.
 template <expression E>
@@ -27,50 +27,55 @@ using real_t = floating_t<lane_type_t<E>>;
 /// `e` as `T`, with no new node if it is that already.
 template <element T, expression E>
 WEFT_HOST_INLINE auto as_type(E&& e) {
-  return wrap_node(operand_as<T>(std::forward<E>(e), ""));
+  using Node = std::remove_cvref_t<decltype(operand_as<T>(e, ""))>;
+  if constexpr (std::same_as<Node, node_t<E>>) {
+    return wrap_node(forwarded_node(std::forward<E>(e)));
+  } else {
+    return Access::make<Expr<Node>>(decltype(Node::operation){}, forwarded_node(std::forward<E>(e)));
+  }
 }
 
 /// `Reducer` over `Slots` of `e`, which stay as axes of extent 1.
 template <class Reducer, unsigned Slots, expression E>
-WEFT_HOST_INLINE auto fold_slots(const E& e) {
-  if constexpr (half<typename E::value_type>) {
-    return fold_slots<Reducer, Slots>(as_type<float>(e));
+WEFT_HOST_INLINE auto fold_slots(E&& e) {
+  if constexpr (half<value_of_t<E>>) {
+    return fold_slots<Reducer, Slots>(as_type<float>(std::forward<E>(e)));
   } else {
-    return Access::make<Expr<Reduced<Reducer, Slots, node_t<E>>>>(node_of(e));
+    return Access::make<Expr<Reduced<Reducer, Slots, node_t<E>>>>(forwarded_node(std::forward<E>(e)));
   }
 }
 
 /// `summary` without its `Slots`, unless the options have `keepdims`.
 template <unsigned Slots, class... Options, expression E>
-WEFT_HOST_INLINE auto drop_slots(const E& summary) {
+WEFT_HOST_INLINE auto drop_slots(E&& summary) {
   if constexpr ((std::same_as<Options, KeepDims> || ...) || Slots == 0) {
-    return summary;
+    return std::forward<E>(summary);
   } else {
-    return wrap_node(with_axes<axes_besides(Slots, E::rank)>(node_of(summary)));
+    return wrap_node(with_axes<axes_besides(Slots, rank_of<E>)>(forwarded_node(std::forward<E>(summary))));
   }
 }
 
 /// The same for the result of a reduction of `Source`, whose type it has if that is a 16-bit float.
 template <expression Source, unsigned Slots, class... Options, expression E>
-WEFT_HOST_INLINE auto reduction_of(const E& summary) {
-  return typed_like<typename Source::value_type>(drop_slots<Slots, Options...>(summary));
+WEFT_HOST_INLINE auto reduction_of(E&& summary) {
+  return typed_like<value_of_t<Source>>(drop_slots<Slots, Options...>(std::forward<E>(summary)));
 }
 
 /// `Reducer` over the axes that the options name, as `Result`.
 template <class Reducer, element Result, class... Options, expression E>
-WEFT_HOST_INLINE auto reduce_with(const E& e) {
-  constexpr unsigned slots = reduced_slots<E::rank, Options...>();
-  return reduction_of<E, slots, Options...>(as_type<Result>(fold_slots<Reducer, slots>(e)));
+WEFT_HOST_INLINE auto reduce_with(E&& e) {
+  constexpr unsigned slots = reduced_slots<rank_of<E>, Options...>();
+  return reduction_of<E, slots, Options...>(as_type<Result>(fold_slots<Reducer, slots>(std::forward<E>(e))));
 }
 
 /// The same for a reducer that has no result for no elements.
 template <class Reducer, class... Options, expression E>
-auto select_with(const E& e) {
-  constexpr unsigned slots = reduced_slots<E::rank, Options...>();
+auto select_with(E&& e) {
+  constexpr unsigned slots = reduced_slots<rank_of<E>, Options...>();
   if (count_along(e.shape().extents(), slots) == 0) {
     throw_empty_reduction(Reducer::name, e.shape().extents(), slots);
   }
-  return reduction_of<E, slots, Options...>(fold_slots<Reducer, slots>(e));
+  return reduction_of<E, slots, Options...>(fold_slots<Reducer, slots>(std::forward<E>(e)));
 }
 
 /// The type of a sum or a product of `T`.
@@ -98,8 +103,8 @@ auto peak_of(const E& e) {
 
 /// The sum over `Slots`, in 64 bits.
 template <unsigned Slots, expression E>
-auto total_of(const E& e) {
-  return fold_slots<SumOf<lane_type_t<E>>, Slots>(e);
+auto total_of(E&& e) {
+  return fold_slots<SumOf<lane_type_t<E>>, Slots>(std::forward<E>(e));
 }
 
 /// One of two expressions of the same shape and element type.
@@ -127,13 +132,13 @@ concept wide_integers = expression<E> && integer<lane_type_t<E>> && sizeof(lane_
 /// 64-bit integers are first measured from the largest of their row, so that they keep their
 /// digits.
 template <unsigned Slots, expression E>
-WEFT_HOST_INLINE auto shift_invariant(const E& e) {
-  const auto x = reusable(e);
+WEFT_HOST_INLINE auto shift_invariant(E&& e) {
+  auto x = reusable(std::forward<E>(e));
   if constexpr (wide_integers<E>) {
     const auto gap = as_type<std::uint64_t>(largest_of<Slots>(x)) - as_type<std::uint64_t>(x);
     return 0 - as_type<double>(gap);
   } else {
-    return as_type<real_t<E>>(x);
+    return as_type<real_t<E>>(std::move(x));
   }
 }
 
