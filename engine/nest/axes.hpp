@@ -63,6 +63,9 @@ constexpr Binding only(Binding binding, AxisSet set) {
   return kept;
 }
 
+/// `binding` without the long axes in `set`.
+constexpr Binding without(Binding binding, AxisSet set) { return binding ^ only(binding, set); }
+
 /// The elements in the short axes, which are numbered in row-major order.
 constexpr int width_of(Binding binding) {
   int width = 1;
@@ -131,16 +134,19 @@ constexpr bool may_be_column(Binding binding, Axis lane_axis) {
          static_slots<S>[static_cast<std::size_t>(last)] == dyn;
 }
 
-/// The first axis of this kind that `taken` does not have. Two subtrees of one type thus get the
-/// same axes wherever they can, which is how the nest sees that they may be the same.
-constexpr Axis unused_axis(Binding taken, int extent) {
+/// The first axis of this kind that `taken` does not have, counting on from the one before `slot`.
+/// Two subtrees of one type thus get the same axes wherever they can, which is how the nest sees
+/// that they may be the same.
+constexpr Axis unused_axis(Binding taken, int slot, int extent) {
   unsigned used = 0;
-  for (; taken != 0; taken >>= 8U) {
-    const Axis axis = axis_at(taken, 0);
-    if ((short_extent(axis) == 0) == (extent == 0)) used |= 1U << (axis & 15);
-  }
   int number = 1;
-  while ((used >> number & 1U) != 0) ++number;
+  for (int other = 0; other != max_rank; ++other) {
+    const Axis axis = axis_at(taken, other);
+    if (axis == 0 || (short_extent(axis) == 0) != (extent == 0)) continue;
+    used |= 1U << (axis & 15);
+    if (other < slot) number = axis & 15;
+  }
+  while ((used >> number & 1U) != 0) number = number % max_rank + 1;
   return extent << 4 | number;
 }
 
@@ -153,7 +159,7 @@ constexpr Binding new_axes(Binding taken, const PerAxis& extents, unsigned slots
     const index_t extent = extents[static_cast<std::size_t>(slot)];
     if ((slots >> slot & 1U) == 0 || extent == 1) continue;
     const bool is_short = (short_slots >> slot & 1U) != 0;
-    added |= in_slot(unused_axis(taken | added, is_short ? static_cast<int>(extent) : 0), slot);
+    added |= in_slot(unused_axis(taken | added, slot, is_short ? static_cast<int>(extent) : 0), slot);
   }
   return added;
 }

@@ -38,8 +38,8 @@ struct Terms {
 
 /// A sum of products takes their factors, so that each term is one fused multiply-add.
 template <class Reducer, std::floating_point T, class Operation, tree_node... Factors>
-  requires(std::same_as<Reducer, SumOf<T>> &&
-           (std::same_as<Operation, Multiply> || std::same_as<Operation, Square>))
+  requires((std::same_as<Reducer, SumOf<T>> || std::same_as<Reducer, DoubleSum<true>>) &&
+           std::same_as<typename Operation::fuses_with_sum, Operation>)
 struct Terms<Reducer, Map<T, Operation, Factors...>> {
   template <class N, Binding B, Binding All>
   using Base = BasicSite<N, B, site_t<Factors, All>...>;
@@ -54,14 +54,9 @@ struct Terms<Reducer, Map<T, Operation, Factors...>> {
     return Operation{}(x...);
   }
 
-  template <float_lanes V, integer_lanes Index>
-  static WEFT_HOST_INLINE V add(V partial, Index /*index*/, V a, V b) {
-    return mul_add(a, b, partial);
-  }
-
-  template <float_lanes V, integer_lanes Index>
-  static WEFT_HOST_INLINE V add(V partial, Index /*index*/, V x) {
-    return mul_add(x, x, partial);
+  template <float_lanes V, integer_lanes Index, float_lanes... X>
+  static WEFT_HOST_INLINE V add(V partial, Index /*index*/, X... x) {
+    return Operation::added_to(partial, x...);
   }
 };
 

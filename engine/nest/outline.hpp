@@ -100,6 +100,8 @@ struct Use {
   /// For an array that its stage reads many times: the first of those uses. Otherwise 0.
   int original = 0;
   int first_child = 0;  ///< If it is inlined, the uses of its children start here.
+  /// If it is inlined: the axes of its site, but for one whose extent is guessed to be 1.
+  Binding binding = 0;
 };
 
 struct Outline {
@@ -107,9 +109,9 @@ struct Outline {
   int loop_count = 0;
   int stage_count = 0;
   int use_count = 0;
-  Loop loops[most_loops];
-  Stage stages[most_stages];
-  Use uses[most_uses];
+  Loop loops[most_loops]{};
+  Stage stages[most_stages]{};
+  Use uses[most_uses]{};
   /// The stages, each after those that it reads.
   int order[most_stages]{};
 

@@ -194,8 +194,9 @@ class Outliner {
     if (home.lanes != 0 && stage.capacity >= many_readers) out_.loops[home.lanes].guesses = true;
     out_.has_buffers = out_.has_buffers || stage.is_buffer;
     if (stage.home != 0 && home.owner == 0 && subtree(stage.site).is_costly) {
-      out_.shared_loops = std::min(out_.shared_loops, home.depth);
       // Each thread computes it anew, which a user's function could tell.
+      if (!home.transposes || out_.has_function)
+        out_.shared_loops = std::min(out_.shared_loops, home.depth);
       stage.may_rest = home.lanes == 0 && !out_.has_function && own.kind != SiteKind::store;
     }
     stage.may_be_column = !stage.is_buffer && is_slow_column(out_, forest_, stage.site, stage.home);
@@ -234,6 +235,8 @@ class Outliner {
     const int registers = (passes == 1 && loop.owner != 0 ? 2 : 3) + work_in(loop.parent) / 8;
     const bool has_rows = is_innermost && loop.parent != 0 && loop.width == 1;
     loop.least_row = loop.narrow * (has_rows ? std::min(registers, 8) : 1);
+    // Work on single rows is little beside that on their pairs.
+    if (out_.loops[1].transposes && out_.is_serial(number)) loop.least_row = 0;
   }
 
   constexpr void note_fold(const Stage& fold) {
@@ -280,13 +283,8 @@ constexpr Refusal first_refusal(const Vertex* vertices, int count) {
   return Refusal::none;
 }
 
-/// The outline of the nest for these sites, on registers of this size.
-constexpr Outline outline_of(const Vertex* vertices, int count, int register_bytes,
-                             bool may_transpose) {
+constexpr Outline outline_of(const Forest& forest, int register_bytes, bool may_transpose) {
   Outline outline;
-  outline.refusal = first_refusal(vertices, count);
-  if (outline.refusal != Refusal::none) return outline;
-  const Forest forest(vertices, count);
   for (KeptSites kept;; outline = {}) {
     Placer(outline, forest, kept, may_transpose).place_statement();
     if (outline.refusal != Refusal::none) return outline;
@@ -296,6 +294,23 @@ constexpr Outline outline_of(const Vertex* vertices, int count, int register_byt
     outliner.finish(register_bytes);
     return outline;
   }
+}
+
+/// The outline of the nest for these sites, on registers of this size.
+constexpr Outline outline_of(const Vertex* vertices, int count, int register_bytes,
+                             bool may_transpose) {
+  if (const Refusal refusal = first_refusal(vertices, count); refusal != Refusal::none)
+    return {.refusal = refusal};
+  const auto needs_guess = [&](const Vertex& vertex) { return lacks_new_axis(vertices, vertex); };
+  if (may_transpose && std::any_of(vertices, vertices + count, needs_guess)) {
+    Vertex guessed[most_sites];
+    std::copy_n(vertices, count, guessed);
+    guess_pairs(guessed, count);
+    const Outline outline = outline_of(Forest(guessed, count), register_bytes, true);
+    if (outline.transposes && outline.refusal == Refusal::none) return outline;
+    may_transpose = false;
+  }
+  return outline_of(Forest(vertices, count), register_bytes, may_transpose);
 }
 
 }  // namespace weft::detail::nest

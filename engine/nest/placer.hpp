@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include <weft/engine/nest/outline.hpp>
+#include <weft/engine/nest/pairs.hpp>
 #include <weft/engine/nest/subtree_facts.hpp>
 
 namespace weft::detail::nest {
@@ -78,9 +79,9 @@ class Placer {
 
   [[nodiscard]] constexpr bool has_pairs(const Stage& stage, AxisSet axes) const {
     const Vertex& vertex = forest_.vertices[stage.site];
-    if (stage.is_buffer) return forest_.has_pairs(stage.site, axes);
+    if (stage.is_buffer) return nest::has_pairs(forest_.vertices, stage.site, axes);
     for (int i = 0; i != vertex.arity; ++i) {
-      if (forest_.has_pairs(vertex.children[i], axes)) return true;
+      if (nest::has_pairs(forest_.vertices, vertex.children[i], axes)) return true;
     }
     return false;
   }
@@ -165,6 +166,7 @@ class Placer {
     if (out_.use_count + vertex.arity > most_uses) out_.refusal = Refusal::too_large;
     if (out_.refusal != Refusal::none) return;
     reserve(number, vertex.facts.words);
+    use.binding = vertex.facts.binding;
     use.first_child = out_.use_count;
     out_.use_count += vertex.arity;
     for (int i = 0; i != vertex.arity; ++i) {

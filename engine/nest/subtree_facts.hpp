@@ -82,36 +82,6 @@ struct Forest {
     }
   }
 
-  /// Whether an array under `site` has the axes in `wanted` and none of those in `unwanted`.
-  [[nodiscard]] constexpr bool has_array(int site, AxisSet wanted, AxisSet unwanted) const {
-    const Vertex& vertex = vertices[site];
-    if ((subtrees[site].axes & wanted) != wanted) return false;
-    if (vertex.facts.kind == SiteKind::array) return (subtrees[site].axes & unwanted) == 0;
-    for (int i = 0; i != vertex.arity; ++i) {
-      if (has_array(vertex.children[i], wanted, unwanted)) return true;
-    }
-    return false;
-  }
-
-  /// Whether there is a table of cheap pairs under `site`, such as the distances between the rows
-  /// of `x(all, newaxis)` and those of `c`. It shows in `c`, which lacks the axis before its rows.
-  [[nodiscard]] constexpr bool has_pairs(int site, AxisSet axes) const {
-    const Vertex& vertex = vertices[site];
-    const Binding binding = vertex.facts.binding;
-    if (vertex.facts.kind != SiteKind::statement && (subtrees[site].axes & axes) != axes)
-      return false;
-    const AxisSet rows = set_of(last_long_axis(binding));
-    const AxisSet others = set_of(last_long_axis(only(binding, ~rows)));
-    const bool may_be_table =
-        subtrees[site].is_long_fold && others != 0 && !subtrees[site].has_costly_operation;
-    const AxisSet columns = set_of(last_long_axis(vertex.facts.folded));
-    for (int i = 0; i != vertex.arity; ++i) {
-      if (may_be_table && has_array(vertex.children[i], rows | columns, others)) return true;
-      if (has_pairs(vertex.children[i], axes)) return true;
-    }
-    return false;
-  }
-
   const Vertex* vertices;
   int size;
   SubtreeFacts subtrees[most_sites];

@@ -14,9 +14,10 @@ namespace weft {
 namespace detail {
 
 /// `a * b` for weft's own functions. It is always rounded, whatever is added to it.
-template <class A, operands<A> B>
-WEFT_HOST_INLINE auto own_product(const A& a, const B& b) {
-  return apply_operation<OwnProduct>(a, b);
+template <class A, class B>
+  requires operands<std::remove_cvref_t<A>, std::remove_cvref_t<B>>
+WEFT_HOST_INLINE auto own_product(A&& a, B&& b) {
+  return apply_operation<OwnProduct>(std::forward<A>(a), std::forward<B>(b));
 }
 
 /// `Operation` on operands of which a temporary is taken over, unless it is both of them.

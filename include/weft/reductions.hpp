@@ -61,10 +61,10 @@ inline auto prod(E&& e, Options... /*options*/) {
 
 /// The mean; NaN over nothing.
 template <expression E, class... Options>
-inline auto mean(const E& e, Options... /*options*/) {
-  constexpr unsigned slots = detail::reduced_slots<E::rank, Options...>();
+inline auto mean(E&& e, Options... /*options*/) {
+  constexpr unsigned slots = detail::reduced_slots<detail::rank_of<E>, Options...>();
   return detail::reduction_of<E, slots, Options...>(
-      detail::as_type<detail::real_t<E>>(detail::precise_mean<slots>(e)));
+      detail::as_type<detail::real_t<E>>(detail::mean_of<slots>(std::forward<E>(e))));
 }
 
 /// The variance, which divides by the number of elements.

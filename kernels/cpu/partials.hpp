@@ -1,6 +1,7 @@
 // What a loop that folds in registers does with the partials and totals of any reducer.
 #pragma once
 
+#include <cstdint>
 #include <utility>
 
 #include <weft/kernels/ops/reducers.hpp>
@@ -71,6 +72,25 @@ WEFT_HOST_INLINE auto each_pack(Rearrange rearrange, Ranked<V, Index> x) {
                                                                             rearrange(x.index)};
 }
 
+/// Whether any lane of `Count` packs is infinite or NaN. The largest exponent tells, and every target
+/// can compare the 16 bits that hold one.
+template <int Count, float_lanes V>
+WEFT_HOST_INLINE bool has_nonfinite(const V* packs) {
+  using T = lane_t<V>;
+  using One = Pack<T, V::part_lanes>;
+  using Halves = Pack<std::int16_t, sizeof(One) / 2>;
+  auto ones = bits_of(One(math::infinity<T>));
+  Halves largest(0);
+  WEFT_UNROLLED
+  for (int i = 0; i != Count * V::parts; ++i) {
+    auto exponent = bits_of(One::of(packs[i / V::parts].part[i % V::parts])) & ones;
+    Halves halves = Halves::of(typename Halves::Part(exponent.part[0]));
+    largest = i == 0 ? halves : larger(largest, halves);
+  }
+  using Bits = decltype(ones);
+  return any_lane(Bits::of(typename Bits::Part(largest.part[0])) == ones);
+}
+
 /// `N` lanes of the partials and the totals of `Reducer`.
 template <class Reducer, int N>
 struct Partials {
@@ -113,6 +133,19 @@ struct Partials {
     } else {
       return merged<Distance / 2>(
           Reducer::merge(partial, each_pack(Exchanged<Distance>{}, partial)));
+    }
+  }
+
+  /// Whether any of `Count` partials has left its range.
+  template <int Count>
+  static WEFT_HOST_INLINE bool is_any_lost(const Partial* partials) {
+    if constexpr (Reducer::adds_floats && Count * sizeof(Term) > register_bytes && N > 2) {
+      return has_nonfinite<Count>(partials);
+    } else {
+      auto lost = Reducer::is_lost(partials[0]);
+      WEFT_UNROLLED
+      for (int i = 1; i < Count; ++i) lost = lost | Reducer::is_lost(partials[i]);
+      return any_lane(lost);
     }
   }
 

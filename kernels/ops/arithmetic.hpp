@@ -27,6 +27,13 @@ struct Multiply : Op<Domain::numbers> {
   WEFT_INLINE V operator()(V a, V b) const {
     return a * b;
   }
+
+  /// An operation that names itself here has `added_to`, which a sum may call for each term.
+  using fuses_with_sum = Multiply;
+  template <float_lanes V>
+  static WEFT_INLINE V added_to(V sum, V a, V b) {
+    return mul_add(a, b, sum);
+  }
 };
 
 /// A product inside one of weft's own functions, whose result `contracted` must not change.
@@ -45,6 +52,12 @@ struct Square : Op<Domain::values> {
   template <lanes V>
   WEFT_INLINE V operator()(V x) const {
     return x * x;
+  }
+
+  using fuses_with_sum = Square;
+  template <float_lanes V>
+  static WEFT_INLINE V added_to(V sum, V x) {
+    return mul_add(x, x, sum);
   }
 };
 
@@ -94,14 +107,15 @@ struct CopySign : FloatingOp<Cost::low> {
   }
 };
 
-/// The two orders of `smaller` differ only for a NaN or for zeros of both signs, and there the
-/// union of their bits is a NaN or -0.
+/// `smaller(b, a)` is wrong only where `b` is NaN, or -0 beside +0. The bits that mend that follow
+/// from `b` alone, which is often a constant. A mask of all ones is a NaN.
 struct Minimum : Op<Domain::values> {
   static constexpr const char* name = "minimum";
   static constexpr int chosen(int a, int b) { return a < b ? a : b; }
   template <float_lanes V>
   WEFT_INLINE V operator()(V a, V b) const {
-    return bits_as<lane_t<V>>(bits_of(smaller(a, b)) | bits_of(smaller(b, a)));
+    const auto set = (bits_of(b) & sign_bits<V>()) | is_nan(b).bits;
+    return bits_as<lane_t<V>>(bits_of(smaller(b, a)) | set);
   }
   template <integer_lanes V>
   WEFT_INLINE V operator()(V a, V b) const {
@@ -109,16 +123,14 @@ struct Minimum : Op<Domain::values> {
   }
 };
 
-/// As `Minimum`: the bits common to both orders are +0, and a mask of all ones is a NaN.
+/// As `Minimum`: the result is negative only if `b` is.
 struct Maximum : Op<Domain::values> {
   static constexpr const char* name = "maximum";
   static constexpr int chosen(int a, int b) { return a < b ? b : a; }
   template <float_lanes V>
   WEFT_INLINE V operator()(V a, V b) const {
-    const V one_way = larger(a, b);
-    const V other_way = larger(b, a);
-    return bits_as<lane_t<V>>((bits_of(one_way) & bits_of(other_way)) |
-                              (one_way != other_way).bits);
+    const auto kept = bits_of(b) | ~sign_bits<V>();
+    return bits_as<lane_t<V>>((bits_of(larger(b, a)) & kept) | is_nan(b).bits);
   }
   template <integer_lanes V>
   WEFT_INLINE V operator()(V a, V b) const {

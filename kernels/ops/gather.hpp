@@ -41,15 +41,18 @@ struct Gather : Op<Domain::values, Cost::high> {
   WEFT_INLINE auto operator()(int count, V stride, V line, V index) const {
     using Lanes = Pack<memory_lane_t<T>, V::size>;
     V address = line + index * stride;
-    const index_t first = spill(address).lane[0];
     if (count != V::size) {
       // The spare lanes get copies of the first, which raise no floating-point trap of their own.
-      address = select(lane_numbers<V>() < V(count), address, V(first));
-    } else if (all_lanes(address == V(first) + lane_numbers<V>() * V(sizeof(T)))) {
-      // Whole rows of a table are the common case.
-      return as_values(Lanes::load(pointer(first)));
+      address = select(lane_numbers<V>() < V(count), address, V(spill(address).lane[0]));
     }
     auto addresses = spill(address);
+    keep_in_memory(addresses);
+    const index_t first = addresses.lane[0];
+    // Whole rows of a table are the common case.
+    if (addresses.lane[V::size - 1] - first == (V::size - 1) * index_t{sizeof(T)} &&
+        all_lanes(address == V(first) + lane_numbers<V>() * V(sizeof(T)))) {
+      return as_values(Lanes::load(pointer(first)));
+    }
     return as_values(Lanes::of_each([&](int i) WEFT_INLINED {
       memory_lane_t<T> value;
       std::memcpy(&value, pointer(addresses.lane[i]), sizeof value);
@@ -58,6 +61,14 @@ struct Gather : Op<Domain::values, Cost::high> {
   }
 
  private:
+  /// Loading a lane takes fewer instructions than extracting it from a register.
+  template <int N>
+  static WEFT_INLINE void keep_in_memory([[maybe_unused]] LaneArray<index_t, N>& lanes) {
+#ifndef __CUDA_ARCH__
+    if constexpr (N > 2) asm("" : "+m"(lanes));
+#endif
+  }
+
   template <lanes V>
   static WEFT_INLINE auto as_values(V stored) {
     if constexpr (half<T>) {

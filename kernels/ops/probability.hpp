@@ -124,6 +124,12 @@ struct ExpectedTerm : FloatingOp<Cost::low> {
   WEFT_INLINE V operator()(V p, V x) const {
     return p * larger(x, V(lowest_finite<lane_t<V>>));
   }
+
+  using fuses_with_sum = ExpectedTerm;
+  template <float_lanes V>
+  static WEFT_INLINE V added_to(V sum, V p, V x) {
+    return mul_add(p, larger(x, V(lowest_finite<lane_t<V>>)), sum);
+  }
 };
 
 /// The `ExpectedTerm` of a probability that is given as a multiple of `unit_weight`. The unit is

@@ -11,8 +11,14 @@
 
 namespace weft::detail::inline WEFT_PACK_NAMESPACE {
 
-/// `K` registers of `Width` lanes. Shuffles stay within blocks of `block` lanes, since only
-/// AVX-512 crosses 16 bytes quickly; each block holds tuples of its own.
+/// The bytes in the narrowest lanes that one quick instruction moves anywhere in a register.
+#if defined(WEFT_AVX512) && defined(__AVX512VBMI__)
+inline constexpr std::size_t narrowest_crossing_lane = 1;
+#else
+inline constexpr std::size_t narrowest_crossing_lane = register_bytes == 64 ? 4 : 16;
+#endif
+
+/// `K` registers of `Width` lanes. Shuffles stay within blocks of `block` lanes, and each block holds tuples of its own.
 // Locals are not `const`, since g++ 12 would then keep them in memory.
 template <element T, int Width, int K, class = std::make_integer_sequence<int, Width>,
           class = std::make_integer_sequence<int, K>>
@@ -22,7 +28,7 @@ template <element T, int Width, int K, int... Lane, int... J>
 struct Tuples<T, Width, K, std::integer_sequence<int, Lane...>, std::integer_sequence<int, J...>> {
   using Vector = vector_t<T, Width>;
   static constexpr int block =
-      register_bytes == 64 && sizeof(T) >= 4 ? Width : std::min<int>(Width, 16 / sizeof(T));
+      sizeof(T) >= narrowest_crossing_lane ? Width : std::min<int>(Width, 16 / sizeof(T));
 
   Vector at[K];
 

@@ -134,7 +134,7 @@ constexpr bool has_second_nest() {
 
 constexpr bool calls_for_second_nest(Refusal refusal) {
   return refusal == Refusal::unpaired || refusal == Refusal::large_buffers ||
-         refusal == Refusal::short_rows;
+         refusal == Refusal::short_rows || refusal == Refusal::few_rows;
 }
 
 /// Runs the statement as a nest, or else leaves it undone and returns false.

@@ -28,6 +28,12 @@ constexpr index_t enough_items = 256;
 /// The indices in one item of the loop that fills the lanes: a multiple of any step.
 constexpr index_t lanes_in_item = 64;
 
+/// Each item transposes its rows anew, so it pairs them with this many.
+constexpr index_t pairs_in_item = 256;
+
+/// Whether the statement's own loops run over a table of pairs.
+bool is_across_pairs(const Traits& traits) { return traits.transposes && traits.lanes_loop == 0; }
+
 /// The statement's outer loops as one range of items, for threads to share.
 class Items {
  public:
@@ -58,7 +64,8 @@ class Items {
 
  private:
   [[nodiscard]] index_t size(int loop) const {
-    return loop == traits_.lanes_loop ? lanes_in_item : 1;
+    if (loop == traits_.lanes_loop) return lanes_in_item;
+    return is_across_pairs(traits_) && loop == traits_.loops - 1 ? pairs_in_item : 1;
   }
   [[nodiscard]] index_t along(int loop) const {
     return ceil_div(extents_[static_cast<std::size_t>(loop)], size(loop));
@@ -105,13 +112,16 @@ bool streams(const Traits& traits, const Guard& guard) {
 Refusal weigh(const Traits& traits, const Guard& guard, const Call& call) {
   if (guard.refusal != Refusal::none || guard.work < little_work) return guard.refusal;
   if (guard.doubt != Refusal::none) return guard.doubt;
-  if (guard.shared_bytes > most_shared_bytes || guard.own_bytes > most_own_bytes)
-    return Refusal::large_buffers;
+  // A table of pairs reads each element of its buffers many times, wherever that is.
+  const bool is_table = is_across_pairs(traits);
+  const index_t room = most_shared_bytes + (is_table ? static_cast<index_t>(guard.bytes_read) : 0);
+  if (guard.shared_bytes > room || guard.own_bytes > most_own_bytes) return Refusal::large_buffers;
   if (guard.work < most_unshared_work) return Refusal::none;
   if (traits.folds_columns && guard.bytes_read > most_column_bytes) return Refusal::tall_columns;
   const index_t items = Items(traits, call).count();
-  if (guard.serial_work > std::max(most_unshared_work, guard.work / 32) ||
-      (items < enough_items / 8 && guard.work - guard.serial_work > items * most_unshared_work)) {
+  const bool has_few_items = !(is_table && traits.shared_loops == traits.loops) && items < enough_items / 8;
+  if (guard.serial_work > std::max(most_unshared_work, guard.work / (is_table ? 4 : 32)) ||
+      (has_few_items && guard.work - guard.serial_work > items * most_unshared_work)) {
     return Refusal::few_rows;
   }
   return traits.is_flat && gains_by_streaming(guard) ? Refusal::streams : Refusal::none;

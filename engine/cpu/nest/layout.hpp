@@ -65,6 +65,12 @@ struct Layout<B, LaneAxis, std::integer_sequence<int, J...>> {
     ((strides[J] = static_cast<Word>(stretched<J>(shape) ? 0 : given[place<S, J>])), ...);
   }
 
+  /// Whether a node of this shape has an extent of 1 along all these axes.
+  template <any_shape S>
+  static WEFT_HOST_INLINE bool has_one_element(const S& shape) {
+    return (stretched<J>(shape) && ...);
+  }
+
   /// Whether the strides from position `first` on are those that a step takes for granted.
   static WEFT_HOST_INLINE bool is_dense([[maybe_unused]] const Word* strides, int first = 0) {
     return ((J < first || dense_stride<J> == 0 || strides[J] == dense_stride<J>) && ...);

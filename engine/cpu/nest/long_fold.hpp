@@ -193,10 +193,7 @@ class LongFold {
                                          [[maybe_unused]] Totals& careful,
                                          [[maybe_unused]] bool& is_careful) {
     if constexpr (R::can_lose_range) {
-      auto lost = R::is_lost(partials.at[0]);
-      WEFT_UNROLLED
-      for (int i = 1; i < S::width; ++i) lost = lost | R::is_lost(partials.at[i]);
-      if (any_lane(lost) && !is_careful) [[unlikely]] {
+      if (Own::template is_any_lost<S::width>(partials.at) && !is_careful) [[unlikely]] {
         careful = empty_totals();
         return is_careful = true;
       }

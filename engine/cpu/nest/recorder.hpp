@@ -44,6 +44,8 @@ class Recorder<Nest, Writes<W...>> {
   WEFT_FLATTENED Guard write(Word* record) {
     write_instance<Site<Writes<W...>, 0>, 0>(statement_, record);
     refuse_if(guard_.is_in_place && guard_.is_reordered, Refusal::overlap);
+    if (transposed_reads_ / 3 < transposed_elements_) guard_.doubt = Refusal::unpaired;
+    refuse_if(is_unpaired_, Refusal::unpaired);
     return guard_;
   }
 
@@ -276,8 +278,9 @@ class Recorder<Nest, Writes<W...>> {
   template <class S, int U>
   WEFT_FLATTENED void note_transposed(const typename S::Node& node) {
     constexpr int loop = outline.uses[U].loop;
-    const index_t length = node.shape.extents().back();
-    if (length > 4 && trips_[loop] / 3 < node.shape.size()) guard_.doubt = Refusal::unpaired;
+    if (node.shape.extents().back() <= 4) return;
+    transposed_elements_ = std::max(transposed_elements_, node.shape.size());
+    transposed_reads_ = std::max(transposed_reads_, trips_[loop]);
   }
 
   template <class S, int U>
@@ -288,10 +291,10 @@ class Recorder<Nest, Writes<W...>> {
     if constexpr (use.stage != 0) {
       write_reference<S, U>(node, words);
     } else if constexpr (kind == SiteKind::array || kind == SiteKind::offsets) {
-      write_leaf<S, use.loop>(checked(node), words);
+      write_leaf<S, use.binding, use.loop>(checked(node), words);
       if constexpr (use.original != 0 && use.original != U) {
         constexpr int first = outline.uses[use.original].offset;
-        guard_.is_as_guessed &= are_equal<S::facts.words>(words, record + first);
+        guard_.is_as_guessed &= are_equal<strided_words(use.binding)>(words, record + first);
       }
     } else {
       if constexpr (kind == SiteKind::store) {
@@ -303,7 +306,7 @@ class Recorder<Nest, Writes<W...>> {
         refuse_if(!S::applies(node), Refusal::unknown_node);
       }
       if constexpr (S::facts.is_costly) {
-        refuse_if(!fills<S::binding, use.loop>(node.shape), Refusal::stretched);
+        refuse_if(!fills<use.binding, use.loop>(node.shape), Refusal::stretched);
       }
       write_children<S, use.first_child>(node, record, typename S::Children{},
                                          numbers_of(typename S::Children{}));
@@ -334,10 +337,15 @@ class Recorder<Nest, Writes<W...>> {
     }
   }
 
-  template <class S, int L>
+  /// `B` may lack an axis of the site, whose extent must then be 1.
+  template <class S, Binding B, int L>
   WEFT_FLATTENED void write_leaf(const typename S::Node& node, Word* words) {
     words[0] = concealed(S::origin(node));
-    Layout<S::binding, 0>::write(node.shape, S::strides(node), words + 1);
+    Layout<B, 0>::write(node.shape, S::strides(node), words + 1);
+    if constexpr (B != S::binding) {
+      using Guessed = Layout<S::binding ^ B, 0>;
+      is_unpaired_ = is_unpaired_ || !Guessed::has_one_element(node.shape);
+    }
     if constexpr (S::facts.draws) {
       words[S::facts.words - 1] = node.stream.nonce;
       // Philox is one long chain, of which the planner's loop has several under way.
@@ -347,10 +355,10 @@ class Recorder<Nest, Writes<W...>> {
       using Shape = shape_of_t<typename S::Node>;
       if constexpr (outline.has_costly_operation)
         refuse_if(repeats_elements(node), Refusal::repeated);
-      note_strides<S::binding, L, may_be_column<Shape>(S::binding, outline.lane_axis(L))>(words +
+      note_strides<B, L, may_be_column<Shape>(B, outline.lane_axis(L))>(words +
                                                                                           1);
     } else {
-      note_gaps<S::binding, L>(words + 1);
+      note_gaps<B, L>(words + 1);
     }
     if constexpr (requires { S::memory(node); }) {
       Footprint read = footprint_of(S::memory(node));
@@ -432,6 +440,9 @@ class Recorder<Nest, Writes<W...>> {
 
   const Writes<W...>& statement_;
   bool is_fresh_;
+  bool is_unpaired_ = false;  ///< It comes before other refusals, which follow from it.
+  index_t transposed_elements_ = 0;
+  index_t transposed_reads_ = 0;
   Guard guard_;
   Footprint targets_[sizeof...(W)];
   /// For each stage, the record of the instance that is being written.

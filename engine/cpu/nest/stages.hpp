@@ -48,7 +48,7 @@ WEFT_FLATTENED void transpose_rows(const Step& step, const Word* record,
   constexpr Axis lane_axis = outline.lane_axis(stage.home);
   constexpr int offset = outline.uses[stage.body].offset;
   constexpr int bytes = sizeof(typename S::Node::value_type);
-  using Source = Layout<S::binding, lane_axis>;
+  using Source = Layout<outline.uses[stage.body].binding, lane_axis>;
   const Word* const strides = record + offset + 1;
   const Word* const buffer = record + stage.buffer_word();
   Step first = step;

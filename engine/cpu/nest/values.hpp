@@ -113,10 +113,7 @@ struct Combine<S, Sites<Child...>> {
       values.at[i] = result_of<N>(partials[i]);
     }
     if constexpr (R::can_lose_range) {
-      auto lost = R::is_lost(partials[0]);
-      WEFT_UNROLLED
-      for (int i = 1; i < S::width; ++i) lost = lost | R::is_lost(partials[i]);
-      if (any_lane(lost)) [[unlikely]] {
+      if (P::template is_any_lost<S::width>(partials)) [[unlikely]] {
         mend<N>(values, partials, x...);
       }
     }
@@ -191,11 +188,11 @@ WEFT_FLATTENED auto value_of(const Step& step, const Word* record) {
     constexpr Loop loop = Step::Owner::outline.loops[use.loop];
     constexpr Axis row = Step::Owner::outline.loops[loop.parent].axis;
     constexpr AxisSet both = set_of(row) | set_of(lane_axis);
-    if constexpr (Step::is_wide && loop.prefetches && (long_axes(S::binding) & both) == both) {
+    if constexpr (Step::is_wide && loop.prefetches && (long_axes(use.binding) & both) == both) {
       if (step.context.call.prefetches)
-        prefetch_next_row<typename S::Node::value_type, S::binding, lane_axis, row>(step, words);
+        prefetch_next_row<typename S::Node::value_type, use.binding, lane_axis, row>(step, words);
     }
-    return load_array<typename S::Node::value_type, shape_of_t<typename S::Node>, S::binding,
+    return load_array<typename S::Node::value_type, shape_of_t<typename S::Node>, use.binding,
                       lane_axis>(step, words);
   } else if constexpr (S::facts.draws) {
     return load_draws<S::binding>(step, words);
