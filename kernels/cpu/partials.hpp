@@ -150,16 +150,18 @@ struct Partials {
   }
 
   /// Adds one term to each total without a partial, so that no step leaves the range.
-  __attribute__((noinline, cold)) static void add_carefully(Totals& totals, Term term) {
-    totals = Reducer::accumulate(totals, Reducer::single_total(term));
+  /// These functions are pure, so that a loop which may call them keeps its operands in registers.
+  __attribute__((noinline, cold, pure)) static Totals add_carefully(Totals totals, Term term) noexcept {
+    return Reducer::accumulate(totals, Reducer::single_total(term));
   }
 
   /// Adds all the lanes of `term` to one total in that way.
-  __attribute__((noinline, cold)) static void add_lanes_carefully(Total<Reducer, 1>& total,
-                                                                  Term term) {
+  __attribute__((noinline, cold, pure)) static Total<Reducer, 1> add_lanes_carefully(Total<Reducer, 1> total,
+                                                                  Term term) noexcept {
     for (const auto lane : spill(term).lane) {
       total = Reducer::accumulate(total, Reducer::single_total(Pack<lane_t<Term>, 1>(lane)));
     }
+    return total;
   }
 
   /// The results of totals that have all their `elements`, as lanes of `Reducer::result_t`.
@@ -172,10 +174,10 @@ struct Partials {
   }
 
   /// The results for `count` terms in each lane, which are added carefully.
-  __attribute__((noinline, cold)) static Pack<double, N> careful_results(const Term* terms,
-                                                                         int count) {
+  __attribute__((noinline, cold, pure)) static Pack<double, N> careful_results(const Term* terms,
+                                                                         int count) noexcept {
     Totals totals = empty_totals();
-    for (int i = 0; i != count; ++i) add_carefully(totals, terms[i]);
+    for (int i = 0; i != count; ++i) totals = add_carefully(totals, terms[i]);
     return results(totals, count);
   }
 };

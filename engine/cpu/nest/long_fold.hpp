@@ -99,7 +99,8 @@ class LongFold {
         read_terms(step, record, at, [&](int i, auto... x) WEFT_FLATTENED_LAMBDA {
           if constexpr (R::can_lose_range) {
             if (is_careful) [[unlikely]] {
-              return Own::add_carefully(careful.at[i], S::Taken::term(x...));
+              careful.at[i] = Own::add_carefully(careful.at[i], S::Taken::term(x...));
+return;
             }
           }
           partials.at[i] = S::Taken::add(partials.at[i], typename Own::Index(at - run.begin), x...);
@@ -180,7 +181,8 @@ class LongFold {
         if constexpr (!R::ignores_repeats) term = select(is_new, term, decltype(term)(R::neutral));
         if constexpr (R::can_lose_range) {
           if (careful != nullptr) [[unlikely]] {
-            return P::add_lanes_carefully(careful->at[i], term);
+            careful->at[i] = P::add_lanes_carefully(careful->at[i], term);
+return;
           }
         }
         partials.at[i] = R::append(partials.at[i], R::start(term, lane + Index(start - run.begin)));

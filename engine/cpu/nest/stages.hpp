@@ -1,13 +1,30 @@
 // Running each kind of stage, and the two functions that a nest is compiled to.
 #pragma once
 
-#include <cstring>
 #include <utility>
 
 #include <weft/engine/cpu/nest/long_fold.hpp>
 #include <weft/kernels/cpu/copy.hpp>
 
 namespace weft::detail::nest::inline WEFT_PACK_NAMESPACE {
+
+/// A record as the loops of its stage read it. g++ takes work out of a loop far more readily if it
+/// follows from local variables, so this is a copy, unless the record is long.
+template <int Words, bool MustCopy = false>
+struct LocalRecord {
+  WEFT_FLATTENED explicit LocalRecord(const Word* record) : words(record) {}
+  const Word* words;
+};
+
+template <int Words, bool MustCopy>
+  requires(Words <= 160 || MustCopy)
+struct LocalRecord<Words, MustCopy> {
+  WEFT_FLATTENED explicit LocalRecord(const Word* record) {
+    WEFT_UNROLLED
+    for (int i = 0; i != Words; ++i) words[i] = record[i];
+  }
+  Word words[Words];
+};
 
 /// Computes the values of a store, and then writes them.
 template <class S, int Body, class Step>
@@ -105,7 +122,7 @@ WEFT_FLATTENED void run_instance(Step& step, const Word* record, [[maybe_unused]
     run_store<S, stage.body>(step, record);
   } else if constexpr (stage.loops != 0) {
     keep(step.template instances<Number>()[instance],
-         LongFold<Number, Step>::results(step, record));
+         LongFold<Number, Step>::results(step, LocalRecord<stage.words>(record).words));
   } else {
     keep(step.template instances<Number>()[instance], value_of<S, stage.body>(step, record));
   }
@@ -160,9 +177,6 @@ WEFT_FLATTENED void run_stages(Step& step, const Word* record) {
   if constexpr (L != 0 && Step::Owner::outline.loops[L].lanes == L) step.is_first = false;
 }
 
-/// The most words in a record that a nest's code copies.
-inline constexpr int most_copied_words = 160;
-
 template <class Nest>
 struct Code {
   using Top = Slots<Nest, Level::top, 1>;
@@ -180,20 +194,11 @@ struct Code {
     inlined_top(record, call, *static_cast<Top*>(call.top));
   }
 
-  /// To g++, a store of some lanes may change any memory but that of local variables. So what
-  /// follows from the arguments leaves a loop only if they have been copied.
   __attribute__((flatten, noinline)) static void loops(const Word* __restrict record,
                                                        const Call& __restrict call) {
-    constexpr int words = Nest::outline.stages[0].words;
+    constexpr bool is_masked = has_masked_store<typename Nest::Statement>;
     Call own_call = call;
-    if constexpr (words <= most_copied_words || has_masked_store<typename Nest::Statement>) {
-      Word own[words];
-      WEFT_UNROLLED
-      for (int i = 0; i != words; ++i) own[i] = record[i];
-      inlined_loops(own, own_call);
-    } else {
-      inlined_loops(record, own_call);
-    }
+    inlined_loops(LocalRecord<Nest::outline.stages[0].words, is_masked>(record).words, own_call);
   }
 
   static WEFT_FLATTENED void inlined_loops([[maybe_unused]] const Word* record,
