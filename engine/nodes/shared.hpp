@@ -1,6 +1,7 @@
 // The node for a subtree that is used several times, and for a `let`.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <type_traits>
@@ -16,13 +17,24 @@ namespace weft::detail {
 /// A subtree of up to this many bytes is quicker to copy than to allocate.
 inline constexpr std::size_t most_copied_bytes = 128;
 
+template <class N>
+inline constexpr bool is_shared = false;
+
+/// The bytes in the subtree of `N`, boxed children too, down to its shared nodes.
+template <tree_node N, class Children = children_t<N>>
+inline constexpr std::size_t subtree_bytes = sizeof(N);
+template <tree_node N, tree_node... Children>
+  requires(!is_shared<N>)
+inline constexpr std::size_t subtree_bytes<N, hana::basic_tuple<Children...>> =
+    std::max(sizeof(N), (std::size_t{0} + ... + subtree_bytes<Children>));
+
 /// A node that a tree uses several times. It is held once, however many copies of this one the tree
 /// has, unless it is small. A `let` is always held once, and is also computed once.
 template <tree_node Child, bool IsLet = false>
 struct Shared {
   using value_type = typename Child::value_type;
   static constexpr Residence residence = Child::residence;
-  static constexpr bool is_copied = !IsLet && sizeof(Child) <= most_copied_bytes;
+  static constexpr bool is_copied = !IsLet && subtree_bytes<Child> <= most_copied_bytes;
   shape_of_t<Child> shape;
   std::conditional_t<is_copied, inlined_children_t<Child>, BoxedChildren<Child>> children;
 
@@ -43,8 +55,6 @@ struct Shared {
   }
 };
 
-template <class N>
-inline constexpr bool is_shared = false;
 template <tree_node Child, bool IsLet>
 inline constexpr bool is_shared<Shared<Child, IsLet>> = true;
 

@@ -22,9 +22,6 @@
   WEFT_HOST_INLINE ~Class() = default
 // NOLINTEND(bugprone-macro-parentheses)
 
-#ifndef WEFT_BOX
-#define WEFT_BOX 400
-#endif
 namespace weft::detail {
 
 namespace hana = boost::hana;
@@ -67,7 +64,7 @@ struct BoxedChildren : SharedValue<inlined_children_t<Nodes...>> {
 
 /// The most bytes of children inside a node. Each operator copies or moves its operands, so without
 /// a limit the time to build a tree, and to compile that, would grow with the square of its size.
-inline constexpr std::size_t most_inlined_bytes = WEFT_BOX;
+inline constexpr std::size_t most_inlined_bytes = 400;
 
 /// How a node holds children of these types.
 template <class... Nodes>
