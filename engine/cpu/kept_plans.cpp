@@ -129,13 +129,15 @@ class KeptPlans {
       met_ = {};
     }
     const Word hash = signature.hash();
-    for (Entry& entry : entries_) {
-      if (entry.hash != hash || !entry.plan || !entry.plan->has(signature)) continue;
-      entry.last_use = ++clock_;
-      entry.plan->rebind(signature.bindings());
-      entry.plan->run();
+    ++clock_;
+    if (Entry* const entry = find(hash, signature)) {
+      entry->last_use = clock_;
+      entry->plan->rebind(signature.bindings());
+      entry->plan->run();
       return true;
     }
+    Entry& oldest = *std::ranges::min_element(entries_, {}, &Entry::last_use);
+    if (oldest.plan && clock_ - oldest.last_use < calls_until_stale) return false;
     // A call that is made only once should neither allocate nor displace a plan.
     if (std::ranges::count(met_, hash) == 0) {
       met_[meetings_++ % met_.size()] = hash;
@@ -143,9 +145,7 @@ class KeptPlans {
     }
     auto plan = std::make_unique<KeptPlan>(signature, assignments, executor);
     plan->run();
-    if (plan->can_rebind()) {
-      *std::ranges::min_element(entries_, {}, &Entry::last_use) = {hash, ++clock_, std::move(plan)};
-    }
+    if (plan->can_rebind()) oldest = {hash, clock_, std::move(plan)};
     return true;
   }
 
@@ -156,11 +156,22 @@ class KeptPlans {
     std::unique_ptr<KeptPlan> plan;
   };
 
+  /// The search starts where the last one ended, since a loop makes its plans in the order of use.
+  Entry* find(Word hash, const Signature& signature) {
+    for (std::size_t tried = 0; tried != entries_.size(); ++tried) {
+      Entry& entry = entries_[latest_];
+      if (entry.hash == hash && entry.plan && entry.plan->has(signature)) return &entry;
+      latest_ = (latest_ + 1) % entries_.size();
+    }
+    return nullptr;
+  }
+
   std::array<Entry, most_kept_plans> entries_;
+  std::size_t latest_ = 0;
   std::uint64_t clock_ = 0;
   std::uint64_t loads_ = 0;  ///< What `code_loads` was when the entries were made.
   /// The hashes of the latest calls that had no plan.
-  std::array<Word, most_kept_plans> met_{};
+  std::array<Word, calls_until_stale / 2> met_{};
   std::size_t meetings_ = 0;
 };
 

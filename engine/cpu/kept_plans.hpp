@@ -9,7 +9,11 @@
 namespace weft::detail {
 
 /// The most plans that a thread keeps.
-inline constexpr int most_kept_plans = 16;
+inline constexpr int most_kept_plans = 64;
+
+/// A plan makes room for another only once it has been unused for this many calls. A loop over more
+/// shapes than there are plans thus keeps some of them, instead of replacing each before its turn.
+inline constexpr int calls_until_stale = 512;
 
 /// Runs the assignments and returns true if this thread has lately met their signature. Otherwise
 /// it only takes note of that.

@@ -44,11 +44,12 @@ struct Loop {
   int width = 0;  ///< The most packs in one value.
   /// Whether it reads or writes an array whose last axes are short.
   bool shuffles = false;
+  /// Whether it reads an array that may turn out to be a column.
+  bool may_read_column = false;
   /// Whether it makes random words, which come four registers at a time.
   bool draws = false;
   /// Whether its wide step has a second form, for when all that may be the same under it is. That
-  /// is usual where a type recurs often, and then values stay in registers. That form also
-  /// takes no stage to be a column.
+  /// is usual where a type recurs often, and then values stay in registers.
   bool guesses = false;
   /// Whether it fetches the next row meanwhile. Of several loops over one row the slowest does, but
   /// not the one that stores, which keeps memory busy as it is.

@@ -131,6 +131,7 @@ class Outliner {
         if (depth > deepest) lanes.widest = 0;
         deepest = std::max(deepest, depth);
         if (depth == deepest) lanes.widest = std::max(lanes.widest, own.widest);
+        lanes.may_read_column = lanes.may_read_column || (own.kind == SiteKind::array && own.may_be_column && last_long_axis(own.binding) == lanes.axis);
         lanes.narrowest = std::min(lanes.narrowest == 0 ? 8 : lanes.narrowest, own.narrowest);
       }
       lanes.shuffles = lanes.shuffles || (is_stored && has_tuples(own.binding) &&
@@ -200,7 +201,6 @@ class Outliner {
       stage.may_rest = home.lanes == 0 && !out_.has_function && own.kind != SiteKind::store;
     }
     stage.may_be_column = !stage.is_buffer && is_slow_column(out_, forest_, stage.site, stage.home);
-    home.guesses = home.guesses || stage.may_be_column;
     const bool has_stores = forest_.vertices[forest_.size - 1].arity > 1;
     if (has_stores &&
         (stage.loops != 0 || own.is_check || (std::popcount(stage.stores) > 1 && !own.is_let))) {

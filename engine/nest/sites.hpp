@@ -67,7 +67,8 @@ struct Site<Stored<T, S>, B> : BasicSite<Stored<T, S>, B> {
                                    .words = strided_words(B),
                                    .widest = sizeof(computed_t<T>),
                                    .narrowest = sizeof(T),
-                                   .work = 1};
+                                   .work = 1,
+                                   .may_be_column = may_be_column<S>(B, last_long_axis(B))};
 
   static WEFT_HOST_INLINE Word origin(const Node& node) { return address_of(node.data); }
   static WEFT_HOST_INLINE AxisArray<S> strides(const Node& node) { return node.strides; }

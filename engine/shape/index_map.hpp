@@ -121,4 +121,15 @@ inline index_t checked_index(index_t index, std::size_t axis, Extents extents) {
   return index < 0 ? index + extent : index;
 }
 
+/// The same for a shape. The error gets a copy, so that an array need not be in memory.
+template <std::size_t Axis, any_shape S>
+WEFT_HOST_INLINE index_t checked_index(index_t index, const S& shape) {
+  constexpr index_t known = S::static_extents[Axis];
+  const index_t extent = known != dyn ? known : shape.extents()[Axis];
+  // In this form the compiler drops the test from a loop over that extent, and can vectorise it.
+  if (index >= 0 ? index >= extent : index < -extent)
+    throw_bad_index(index, Axis, S(shape).extents());
+  return index >= 0 ? index : index + extent;
+}
+
 }  // namespace weft::detail

@@ -117,11 +117,11 @@ class BasicTensor
   /// The element, if every axis has an integer; otherwise a view of a slice. Throws `IndexError`.
   template <class... Subscripts>
   [[nodiscard]] decltype(auto) operator()(const Subscripts&... subscripts) {
-    return index_stored<true>(node(), subscripts...);
+    return index_stored<true, true>(node(), subscripts...);
   }
   template <class... Subscripts>
   [[nodiscard]] decltype(auto) operator()(const Subscripts&... subscripts) const {
-    return index_stored<false>(node(), subscripts...);
+    return index_stored<false, true>(node(), subscripts...);
   }
 
  private:
@@ -132,7 +132,7 @@ class BasicTensor
   BasicTensor(Access /*key*/, Node node) : node_(std::move(node)) {}
 
   [[nodiscard]] const Node& node() const {
-    if (is_never_empty && node_.data == nullptr) throw_moved_from(node_.shape.extents());
+    if (is_never_empty && node_.data == nullptr) throw_moved_from(Shape<Extents...>::static_extents);
     return node_;
   }
 

@@ -14,20 +14,27 @@
 namespace weft {
 namespace detail {
 
+/// The offset of one element. `IsDense` says that the last stride is 1.
+template <bool IsDense, tree_node N, std::size_t... Axis, extent... Indices>
+WEFT_HOST_INLINE index_t offset_of_element([[maybe_unused]] const N& node, std::index_sequence<Axis...> /*axes*/,
+                                           Indices... indices) {
+  index_t offset = 0;
+  ((offset += checked_index<Axis>(to_index(indices), node.shape) *
+              (IsDense && Axis + 1 == sizeof...(Axis) ? 1 : node.strides[Axis])),
+   ...);
+  return offset;
+}
+
 /// `node(subscripts...)` for stored elements: on the host, one of them if each axis has an integer;
 /// else a view.
-template <bool Writable, element T, any_shape S, Residence Place, class... Subscripts>
+template <bool Writable, bool IsDense, element T, any_shape S, Residence Place, class... Subscripts>
 WEFT_HOST_INLINE decltype(auto) index_stored(const Stored<T, S, Place>& node,
                                              const Subscripts&... subscripts) {
   if constexpr (Place == Residence::host && sizeof...(Subscripts) == S::rank &&
                 (extent<Subscripts> && ...)) {
-    index_t offset = 0;
-    [[maybe_unused]] std::size_t axis = 0;
-    ((offset +=
-      checked_index(to_index(subscripts), axis, node.shape.extents()) * node.strides[axis],
-      ++axis),
-     ...);
-    return static_cast<std::conditional_t<Writable, T, const T>&>(node.data[offset]);
+    T* const data = node.data;
+    const index_t offset = offset_of_element<IsDense>(node, std::make_index_sequence<S::rank>{}, subscripts...);
+    return static_cast<std::conditional_t<Writable, T, const T>&>(data[offset]);
   } else if constexpr (sizeof...(Subscripts) > S::rank && (extent<Subscripts> && ...)) {
     // An element is what the caller expects, so no second error follows this one.
     static_cast<void>(is_valid_slicing<S, Subscripts...>());
@@ -96,7 +103,7 @@ class BasicView : public Expression<BasicView<Place, T, Extents...>, std::remove
   /// The element, if every axis has an integer; otherwise a slice. Throws `IndexError`.
   template <class... Subscripts>
   [[nodiscard]] decltype(auto) operator()(const Subscripts&... subscripts) const {
-    return index_stored<!std::is_const_v<T>>(node_, subscripts...);
+    return index_stored<!std::is_const_v<T>, false>(node_, subscripts...);
   }
 
  private:

@@ -25,7 +25,7 @@ bool runs_by_kept_plan(const D& dst, const E& e) {
   return detail::run_by_kept_plan({&statement, 1}, {});
 }
 
-TEST_CASE("a plan serves other arrays and scalars, and the least recent one makes room") {
+TEST_CASE("a plan serves other arrays and scalars, and a stale one makes room") {
   const auto is_kept = [](index_t rows, int k) {
     // Filled by loops, since any other statement would keep a plan too.
     std::vector<int> xs(static_cast<std::size_t>(2 * rows));
@@ -38,13 +38,20 @@ TEST_CASE("a plan serves other arrays and scalars, and the least recent one make
     return has_run;
   };
   std::thread([&] {
-    constexpr index_t end = 3 + detail::most_kept_plans;
+    constexpr index_t end = 2 + detail::most_kept_plans;
     for (index_t rows = 2; rows != end; ++rows) {
       CHECK_FALSE(is_kept(rows, 1));
       for (int k = 2; k != repeats; ++k) CHECK(is_kept(rows, k));
     }
-    for (index_t rows = 3; rows != end; ++rows) CHECK(is_kept(rows, 7));
+    // A loop over more shapes than that keeps the plans that it has.
+    for (int turn = 0; turn != 12; ++turn) {
+      for (index_t rows = 2; rows != end + 20; ++rows) CHECK(is_kept(rows, 7) == (rows < end));
+    }
+    for (int call = 0; call != detail::calls_until_stale; ++call) CHECK(is_kept(end - 1, 7));
+    CHECK_FALSE(is_kept(end, 7));
+    CHECK(is_kept(end, 7));
     CHECK_FALSE(is_kept(2, 7));
+    CHECK(is_kept(3, 7));
 
     CHECK(is_kept(end - 1, 7));
     const detail::NewCode as_if_a_plugin_were_loaded;

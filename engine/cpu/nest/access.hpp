@@ -135,10 +135,8 @@ class Access {
   }
 
   [[nodiscard]] WEFT_HOST_INLINE V load(int element) const {
-    if constexpr (MayBeColumn) {
-      if (L::lane_stride(strides_) == 0) [[unlikely]] {
-        return copies_of(row(element));
-      }
+    if constexpr (MayBeColumn && !Step::is_wide) {
+      if (L::lane_stride(strides_) == 0) return copies_of(row(element));
     }
     if constexpr (!L::has_lanes) {
       return copies_of(address(element));

@@ -57,6 +57,7 @@ template <class Nest>
 WEFT_FLATTENED void prepare(Call& call, const Word* record, const Guard& guard) {
   call.is_in_place = guard.is_in_place;
   call.is_as_guessed = guard.is_as_guessed;
+  call.has_columns = guard.has_columns;
   call.only_checks = call.prefetches = call.streams = false;
   constexpr std::size_t loops = Nest::outline.stages[0].loops;
   WEFT_UNROLLED

@@ -161,6 +161,7 @@ void Compaction::run(Piece piece, Call call) const {
     record[place.stride] = 1;
   }
   call.is_in_place = is_in_place_;
+  call.has_columns = false;
   for (index_t block = piece.first; block != piece.last; ++block) {
     const index_t first = block * block_;
     for (const Place& place : dense_places_) {

@@ -22,6 +22,8 @@ struct Guard {
   bool is_reordered = false;
   /// Whether all that the outline guesses to be the same is.
   bool is_as_guessed = true;
+  /// Whether an array has one element for a whole row of lanes, though its type does not say so.
+  bool has_columns = false;
   index_t work = 0;
   index_t serial_work = 0;  ///< The part that comes before the statement's loops.
   Word bytes_read = 0;
@@ -42,6 +44,7 @@ struct Call {
   std::byte* own_scratch;
   bool is_in_place;
   bool is_as_guessed;
+  bool has_columns;
   bool only_checks;  ///< Whether to skip all that the checks of data do not need.
   bool prefetches;   ///< Whether rows come from memory, and are worth asking for early.
   bool streams;      ///< Whether to store past the caches.

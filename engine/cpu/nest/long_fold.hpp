@@ -37,7 +37,7 @@ class LongFold {
     run_loops<first_loop, inner - 1>(outer, record, [&](Outer& step) WEFT_FLATTENED_LAMBDA {
       const index_t length = range_of<inner>(step, record).end;
       for (index_t first = 0; first != length;) {
-        Range run{first, end_of_run(first, length)};
+        Range run{first, end_of_run(step, first, length)};
         add_run(totals, step, record, run, {done + first, 1});
         first = run.end;
       }
@@ -54,9 +54,10 @@ class LongFold {
   static constexpr bool has_lanes = Nest::outline.loops[inner].lanes == inner;
 
   /// Along the lanes, the last run also takes what would be too little for one more.
-  static WEFT_FLATTENED index_t end_of_run(index_t first, index_t length) {
+  static WEFT_FLATTENED index_t end_of_run([[maybe_unused]] const Outer& outer, index_t first, index_t length) {
     if constexpr (has_lanes) {
-      return length - first < (run_length + 1) * wide ? length : first + run_length * wide;
+      const index_t lanes = !S::facts.rounds || may_step_widely<inner>(outer) ? wide : narrow;
+      return length - first < (run_length + 1) * lanes ? length : first + run_length * lanes;
     } else {
       return std::min(length, first + (S::facts.rounds ? run_length : 64 * run_length));
     }
@@ -117,7 +118,7 @@ return;
   {
     Run<narrow> partials = empty_run<narrow>();
     index_t at = run.begin;
-    if (run.end - at >= wide) {
+    if (run.end - at >= wide && may_step_widely<inner>(outer)) {
       constexpr Pace quickest = Nest::outline.loops[inner].guesses ? Pace::guessed : Pace::wide;
       if (quickest == Pace::wide || outer.context.call.is_as_guessed) {
         partials = wide_steps<quickest>(outer, record, run);

@@ -57,6 +57,13 @@ WEFT_FLATTENED Range range_of(const Step& step, const Word* record) {
   }
 }
 
+/// Whether the loop `L` may take wide steps. Only narrow ones ask each array if it is a column.
+template <int L, class Step>
+WEFT_FLATTENED bool may_step_widely(const Step& step) {
+  constexpr bool may_read_column = Step::Owner::outline.loops[L].may_read_column;
+  return !may_read_column || !step.context.call.has_columns;
+}
+
 /// Runs the loops of one stage from `L` to `Last`, and calls `body(step)` in the innermost.
 template <int L, int Last, class Step, class Body>
 WEFT_FLATTENED void run_loops(Step& step, const Word* record, const Body& body);
@@ -92,7 +99,7 @@ template <int L, int Last, class Outer, class Body>
 WEFT_FLATTENED index_t run_middle(const Outer& outer, const Word* record, Range range,
                                   bool may_repeat, const Body& body) {
   constexpr Loop loop = Outer::Owner::outline.loops[L];
-  if (range.end - range.begin < loop.wide) return range.begin;
+  if (range.end - range.begin < loop.wide || !may_step_widely<L>(outer)) return range.begin;
   if constexpr (loop.guesses) {
     if (outer.context.call.is_as_guessed)
       return run_wide<L, Last, Pace::guessed>(outer, record, range, may_repeat, body);

@@ -117,7 +117,6 @@ class Recorder<Nest, Writes<W...>> {
       constexpr std::size_t axis = slot - first_slot(shape_of_t<typename S::Node>::rank);
       record[stage.rest_word()] = extent_of(node.shape, axis) == 1 ? 1 : 0;
     }
-    if constexpr (stage.may_be_column) guard_.is_as_guessed &= record[stage.rest_word()] == 0;
     if constexpr (stage.may_rest) {
       const bool rests = record[stage.rest_word()] != 0;
       const index_t extent = std::exchange(extents_[stage.home], rests ? 1 : +extents_[stage.home]);
@@ -414,9 +413,11 @@ class Recorder<Nest, Writes<W...>> {
     if constexpr (Own::is_crossed) {
       if constexpr (!outline.loops[lanes_loop].transposes) guard_.doubt = Refusal::strided;
     } else if constexpr (Own::has_lanes) {
-      const bool is_dense = MayBeColumn ? strides[Own::rank - 1] <= 1 : Own::is_dense(strides);
-      // The stride of an axis with one index is 0, and is never used.
-      if (!is_dense) [[unlikely]] {
+      if (Own::is_dense(strides)) [[likely]] {
+      } else if (MayBeColumn && Own::lane_stride(strides) == 0) {
+        guard_.has_columns = true;
+      } else {
+        // The stride of an axis with one index is 0, and is never used.
         refuse_if(extents_[lanes_loop] != 1 || !Own::is_dense(strides, Own::list.lane + 1),
                   Refusal::strided);
       }

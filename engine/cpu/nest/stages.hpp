@@ -111,7 +111,7 @@ WEFT_FLATTENED void run_instance(Step& step, const Word* record, [[maybe_unused]
         step.index[axis] != range_of<stage.home>(step, record).begin)
       return;
   }
-  if constexpr (stage.may_be_column && !Step::is_guessed) {
+  if constexpr (stage.may_be_column && !Step::is_wide) {
     if (record[stage.rest_word()] != 0 && !step.is_first) return;
   }
   if constexpr (stage.is_buffer && Step::is_wide && is_plain_array<S>) {

@@ -131,8 +131,8 @@ struct Context {
 
 enum class Pace : std::uint8_t {
   narrow,
-  wide,     ///< All lanes hold data.
-  guessed,  ///< The same, and each stage under the lanes has one instance, which is no column.
+  wide,     ///< All lanes hold data, and no array is a column unless its type says so.
+  guessed,  ///< The same, and each stage under the lanes has one instance.
 };
 
 /// One turn of the loops that are open, on `N` lanes.

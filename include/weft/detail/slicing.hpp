@@ -30,7 +30,7 @@ struct Narrowed {
       strides[Axis] *= count > 1 ? range.step : 1;
       extents[Axis] = count;
     } else if constexpr (extent<Given>) {
-      offset += checked_index(to_index(given), Axis, whole.extents()) * strides[Axis];
+      offset += checked_index<Axis>(to_index(given), whole) * strides[Axis];
     }
   }
 };
