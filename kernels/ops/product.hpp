@@ -27,6 +27,7 @@ struct FloatProduct : TwoWordReducer<In, double> {
   static constexpr double empty_result = 1;
   static constexpr double empty_extra = 0;
   static constexpr bool can_lose_range = true;
+  static constexpr int safe_terms = std::same_as<In, float> ? 6 : 0;
   static constexpr bool has_finish = true;
 
   template <float_lanes V, integer_lanes Index>
@@ -49,6 +50,12 @@ struct FloatProduct : TwoWordReducer<In, double> {
   template <float_lanes V>
   static WEFT_INLINE auto is_lost(Pair<V> partial) {
     return (partial.second < V(math::smallest_normal<double>)) | !is_in_range(partial.first);
+  }
+
+  /// The result of a partial that has all the terms, and is not lost.
+  template <float_lanes V>
+  static WEFT_INLINE V plain_result(Pair<V> partial) {
+    return partial.first;
   }
 
   /// Zeros, infinities and NaN are their own significands, so that they multiply as IEEE 754 says.

@@ -42,6 +42,8 @@ struct ReducerTraits {
   /// Whether a partial can leave the range of its type, which `is_lost(partial)` then shows. Such a
   /// run is folded again, with each element made a total by `single_total(values)`.
   static constexpr bool can_lose_range = false;
+  /// A partial of up to this many terms leaves its range only if its result does.
+  static constexpr int safe_terms = 0;
   /// Whether a total is not yet the result, but goes through `finish(total, elements)`.
   static constexpr bool has_finish = false;
   /// Whether seeing an element twice changes nothing. It then needs no `neutral` element, but

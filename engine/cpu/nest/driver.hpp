@@ -37,6 +37,9 @@ struct Guard {
 /// Less work than this needs no thought: it takes less time in any nest than planning it would.
 inline constexpr index_t little_work = 1 << 14;
 
+/// What a row takes however short it is, in the same units.
+inline constexpr index_t work_of_row = 64;
+
 /// The arguments of a nest's code, besides its record.
 struct Call {
   void* top;  ///< The values of the stages outside all loops.

@@ -189,7 +189,9 @@ class Recorder<Nest, Writes<W...>> {
   WEFT_FLATTENED void note_row([[maybe_unused]] index_t extent) {
     constexpr Loop loop = outline.loops[L];
     if constexpr (loop.lanes == L) {
-      if (extent < loop.least_row) guard_.doubt = Refusal::short_rows;
+      if (extent >= loop.least_row) return;
+      guard_.doubt = Refusal::short_rows;
+      if (extent <= loop.narrow / 2) guard_.work += work_of_row * std::min(trips_[loop.parent], little_work);
     }
   }
 

@@ -112,7 +112,7 @@ struct Combine<S, Sites<Child...>> {
       }
       values.at[i] = result_of<N>(partials[i]);
     }
-    if constexpr (R::can_lose_range) {
+    if constexpr (R::can_lose_range && terms > (is_plain_sum<R>() ? 2 : R::safe_terms)) {
       if (P::template is_any_lost<S::width>(partials)) [[unlikely]] {
         mend<N>(values, partials, x...);
       }
@@ -120,11 +120,19 @@ struct Combine<S, Sites<Child...>> {
     return values;
   }
 
+  /// Whether the partial of a fold is its result, in the same type.
+  template <class R>
+  static constexpr bool is_plain_sum() {
+    return std::same_as<R, SumOf<value_t<typename S::Node>>> && R::adds_floats;
+  }
+
   template <int N, class Partial>
   static WEFT_FLATTENED auto result_of(Partial partial) {
     using R = typename S::Reducer;
-    if constexpr (std::same_as<R, SumOf<value_t<typename S::Node>>> && R::adds_floats) {
+    if constexpr (is_plain_sum<R>()) {
       return partial;
+    } else if constexpr (requires { R::plain_result(partial); }) {
+      return as_result<S>(R::plain_result(partial));
     } else {
       return as_result<S>(
           Partials<R, N>::results(R::to_total(partial, {0, 1}), width_of(S::facts.folded)));

@@ -49,12 +49,13 @@ WEFT_HOST_INLINE auto precise_mean(const E& e) {
 }
 
 /// The mean over `Slots` to the accuracy of a sum, in double. A spread needs the `precise_mean`,
-/// whose sum this shares unless it is so short that adding it twice is quicker.
+/// whose sum this shares for an array, unless that is so short that adding it twice is quicker.
 template <unsigned Slots, expression E>
 WEFT_HOST_INLINE auto mean_of(E&& e) {
   using T = lane_type_t<E>;
   if constexpr (narrow_reals<E>) {
-    using Reducer = std::conditional_t<has_few_terms<Slots, E>, Sum<T>, WideSum<T>>;
+    constexpr bool shares = is_stored<node_t<E>> && !has_few_terms<Slots, E>;
+    using Reducer = std::conditional_t<shares, WideSum<T>, Sum<T>>;
     const double share = 1 / count_of<Slots>(e);
     return own_product(as_type<double>(fold_slots<Reducer, Slots>(as_type<T>(std::forward<E>(e)))), share);
   } else {

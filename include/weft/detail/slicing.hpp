@@ -2,11 +2,12 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
-#include <weft/engine/nodes/permuted.hpp>
-#include <weft/engine/nodes/reindexed.hpp>
+#include <weft/engine/nodes/shared.hpp>
 #include <weft/subscripts.hpp>
 
 namespace weft::detail {
@@ -50,14 +51,128 @@ WEFT_HOST_INLINE auto sliced_array(const Stored<T, S, Place>& array,
                                   in_order<order>(narrowed.strides, 0, axes)};
 }
 
+/// A larger tree is never sliced operand by operand, which would take long to compile.
+inline constexpr std::size_t most_sliced_bytes = 1024;
+
+/// An operation whose result at an index follows from its operands there, and from nothing else.
+template <class Operation>
+concept pure_operation = std::same_as<Operation, Relabel> ||
+                         (std::is_empty_v<Operation> && !Operation::holds_function && !Operation::counts_lanes);
+
+/// A slice of a tree of the shape `S`, as the same tree over slices of its arrays. Unlike a
+/// `Reindexed`, that can run as a nest.
+template <any_shape S, class Places, class... Subscripts>
+class OperandSlices;
+
+template <any_shape S, std::size_t... I, class... Subscripts>
+class OperandSlices<S, std::index_sequence<I...>, Subscripts...> {
+  static constexpr auto axes = subscript_axes<S, Subscripts...>;
+
+  template <class Given>
+  static constexpr bool narrows = extent<Given> || std::same_as<Given, Range>;
+
+  /// The static extent of an operand along the axis of a subscript.
+  template <tree_node N>
+  static constexpr index_t extent_along(std::size_t place) {
+    return extent_from_end(shape_of_t<N>::static_extents, S::rank - 1 - axes[place]);
+  }
+
+  /// Whether an operand is broadcast along all the axes that are narrowed.
+  template <tree_node N>
+  static constexpr bool stays_whole = ((!narrows<Subscripts> || extent_along<N>(I) == 1) && ...);
+
+  template <tree_node N>
+  static constexpr bool can_slice(const N* /*node*/) {
+    return stays_whole<N> || is_stored<N>;
+  }
+
+  template <element T, pure_operation Operation, tree_node... Children>
+  static constexpr bool can_slice(const Map<T, Operation, Children...>* /*node*/) {
+    return (can_slice(static_cast<const Children*>(nullptr)) && ...);
+  }
+
+ public:
+  /// A range may empty an axis of static extent 1, which no operand would then show.
+  template <tree_node N>
+  static constexpr bool suits =
+      subtree_bytes<N> <= most_sliced_bytes && can_slice(static_cast<const N*>(nullptr)) &&
+      ((!std::same_as<Subscripts, Range> || extent_along<N>(I) != 1) && ...);
+
+  template <tree_node N>
+  static WEFT_HOST_INLINE auto of(const N& node, const Subscripts&... subscripts) {
+    (check<axes[I]>(subscripts, node.shape), ...);
+    return slice(node, node.shape, subscripts...);
+  }
+
+ private:
+  template <std::size_t Axis, class Given>
+  static WEFT_HOST_INLINE void check([[maybe_unused]] const Given& given, [[maybe_unused]] const S& whole) {
+    if constexpr (extent<Given>) checked_index<Axis>(to_index(given), whole);
+  }
+
+  /// An order of the axes of `S`, for an operand that may lack the first of them.
+  template <tree_node N>
+  static constexpr StaticExtents in_axes_of(StaticExtents order) {
+    for (index_t& axis : order.extents) {
+      axis -= S::rank - shape_of_t<N>::rank;
+      if (axis < 0) axis = new_axis;
+    }
+    return order;
+  }
+
+  template <tree_node N>
+  static WEFT_HOST_INLINE auto slice(const N& node, [[maybe_unused]] const S& whole,
+                                     [[maybe_unused]] const Subscripts&... subscripts) {
+    if constexpr (shape_of_t<N>::rank == 0) {
+      return node;
+    } else if constexpr (stays_whole<N>) {
+      return with_axes<in_axes_of<N>(slicing_order<S, Subscripts...>)>(node);
+    } else if constexpr (is_stored<N>) {
+      const auto array = with_axes<in_axes_of<N>(slicing_order<S>)>(node);
+      return sliced_array(array, std::index_sequence<I...>{},
+                          for_operand<axes[I]>(subscripts, array.shape, whole)...);
+    } else {
+      return slice_children(node, whole, subscripts...);
+    }
+  }
+
+  template <element T, class Operation, tree_node... Children>
+  static WEFT_HOST_INLINE auto slice_children(const Map<T, Operation, Children...>& node, const S& whole,
+                                              const Subscripts&... subscripts) {
+    using Result = Map<T, Operation, decltype(slice(std::declval<const Children&>(), whole, subscripts...))...>;
+    return hana::unpack(children(node), [&](const Children&... child) WEFT_INLINED {
+      return Result(Operation{}, slice(child, whole, subscripts...)...);
+    });
+  }
+
+  /// A subscript for an operand of the shape `own`, which keeps its one element where it is
+  /// broadcast.
+  template <std::size_t Axis, class Given, any_shape Own>
+  static WEFT_HOST_INLINE auto for_operand(const Given& given, [[maybe_unused]] const Own& own,
+                                           [[maybe_unused]] const S& whole) {
+    if constexpr (!narrows<Given>) {
+      return given;
+    } else if constexpr (extent<Given>) {
+      return own.extents()[Axis] == whole.extents()[Axis] ? to_index(given) : 0;
+    } else if constexpr (Own::static_extents[Axis] == 1) {
+      return all;
+    } else {
+      return own.extents()[Axis] == whole.extents()[Axis] ? given : range(0, 1);
+    }
+  }
+};
+
 /// NumPy's basic slicing. Throws `IndexError` for an index out of range.
 template <tree_node N, class... Subscripts>
 WEFT_HOST_INLINE auto sliced(const N& node, const Subscripts&... subscripts) {
   using S = shape_of_t<N>;
+  using Operands = OperandSlices<S, std::index_sequence_for<Subscripts...>, Subscripts...>;
   if constexpr (((!extent<Subscripts> && !std::same_as<Subscripts, Range>) && ...)) {
     return with_axes<slicing_order<S, Subscripts...>>(node);
   } else if constexpr (is_stored<N>) {
     return sliced_array(node, std::index_sequence_for<Subscripts...>{}, subscripts...);
+  } else if constexpr (Operands::template suits<N>) {
+    return Operands::of(node, subscripts...);
   } else {
     using Result = shape_from_t<SlicingRule<S, Subscripts...>>;
     const std::array<Subscript, sizeof...(Subscripts)> list{to_subscript(subscripts)...};
