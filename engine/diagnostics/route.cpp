@@ -12,8 +12,7 @@ const char* reason_text(nest::Refusal refusal) {
     case not_compiled:
       return "this file is compiled without nests";
     case unknown_node:
-      return "it has a slice or a gather of a lazy expression, or another node that only the "
-             "planner runs";
+      return "it has a slice or a gather of more than plain arithmetic, or another node that only the planner runs";
     case too_large:
       return "its tree is too large to compile as one piece";
     case unlike_stores:
@@ -27,7 +26,7 @@ const char* reason_text(nest::Refusal refusal) {
     case stretched:
       return "a costly operand is broadcast from a dynamic extent of 1; make that dim<1>";
     case repeated:
-      return "it has costly arithmetic, and an array that repeats by a stride of 0";
+      return "it has costly work, and an operand that repeats by broadcast_to or a stride of 0";
     case overlap:
       return "a destination overlaps an operand or another destination";
     case strided:

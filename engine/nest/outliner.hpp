@@ -118,6 +118,7 @@ class Outliner {
     if (width > most_width) out_.refusal = Refusal::too_large;
     if (is_inlined) out_.stages[use.consumer].work += own.work * width;
     if (own.draws) note_draws(use);
+    if (own.is_costly && subtree(use.site).has_repeats) out_.refusal = Refusal::repeated;
     out_.has_checks = out_.has_checks || own.is_check;
     out_.has_function = out_.has_function || own.holds_function;
     out_.has_scalar_function = out_.has_scalar_function || own.is_scalar;
@@ -245,10 +246,10 @@ class Outliner {
       out_.folds_columns = true;
   }
 
-  /// The lanes along which a fold adds its terms, or 0 if it adds them in turn.
+  /// A number for the steps in which a fold adds its terms; 0 if it adds them in turn.
   [[nodiscard]] constexpr int lanes_along(const Stage& fold) const {
     const Loop& loop = out_.loops[fold.inner_loop()];
-    return loop.wide * 128 + loop.narrow;
+    return (loop.wide * 128 + loop.narrow) * 2 + (loop.may_read_column ? 1 : 0);
   }
 
   /// Within a statement a node has one value, so a sum must not be added in two orders.

@@ -240,6 +240,16 @@ struct Site<Checked<Value, Report>, B> : BasicSite<Checked<Value, Report>, B, si
   static constexpr SiteFacts facts{.binding = B, .is_check = true};
 };
 
+/// Its child is broadcast as any operand is.
+template <tree_node Child, any_shape S, Binding B>
+struct Site<Reindexed<Child, S, Picks::by_broadcast>, B>
+    : BasicSite<Reindexed<Child, S, Picks::by_broadcast>, B, site_t<Child, B>> {
+  using Node = Reindexed<Child, S, Picks::by_broadcast>;
+  static constexpr SiteFacts facts{.binding = B, .repeats = true};
+
+  static WEFT_HOST_INLINE bool same(const Node& a, const Node& b) { return a.shape == b.shape; }
+};
+
 /// A nest has only the first of the two.
 template <tree_node First, tree_node Second, Choice Why, Binding B>
 struct Site<Either<First, Second, Why>, B>

@@ -27,6 +27,7 @@ struct SubtreeFacts {
   bool has_check = false;
   bool has_costly_operation = false;
   bool has_function = false;  ///< A user's.
+  bool has_repeats = false;
   /// Whether it is worth asking if two of its kind are the same.
   bool is_heavy = false;
   // The next three count only work that varies along all of `axes`, since the rest is hoisted.
@@ -50,6 +51,7 @@ constexpr SubtreeFacts subtree_facts(const Vertex& vertex, const SubtreeFacts* e
   facts.computes = is_fold || own.kind == SiteKind::operation;
   facts.has_check = own.is_check;
   facts.has_function = own.holds_function;
+  facts.has_repeats = own.repeats;
   facts.has_costly_operation = own.is_costly && !is_fold;
   facts.is_heavy = facts.is_heavy || own.is_costly || own.is_slow || own.is_let;
   facts.is_costly = own.is_costly;
@@ -63,6 +65,7 @@ constexpr SubtreeFacts subtree_facts(const Vertex& vertex, const SubtreeFacts* e
     facts.has_costly_operation = facts.has_costly_operation || child.has_costly_operation;
     facts.is_heavy = facts.is_heavy || child.is_heavy;
     facts.has_function = facts.has_function || child.has_function;
+    facts.has_repeats = facts.has_repeats || child.has_repeats;
     if (child.axes != facts.axes) continue;
     facts.arrays += child.arrays;
     facts.is_costly = facts.is_costly || child.is_costly;

@@ -1,13 +1,18 @@
 // The node for a slice or a broadcast of a lazy expression.
 #pragma once
 
+#include <cstdint>
+
 #include <weft/engine/nodes/stored.hpp>
 #include <weft/engine/shape/index_map.hpp>
 
 namespace weft::detail {
 
+/// What the type of a `Reindexed` says of its map.
+enum class Picks : std::uint8_t { anyhow, by_broadcast };
+
 /// The elements of `Child` that `map` picks.
-template <tree_node Child, any_shape S>
+template <tree_node Child, any_shape S, Picks How = Picks::anyhow>
 struct Reindexed {
   using value_type = typename Child::value_type;
   static constexpr Residence residence = Child::residence;
@@ -19,18 +24,18 @@ struct Reindexed {
       : shape(extents), map(indices), children(child) {}
 
   template <tree_node Other>
-  [[nodiscard]] Reindexed<Other, S> with_children(const Other& other) const {
+  [[nodiscard]] Reindexed<Other, S, How> with_children(const Other& other) const {
     return {shape, map, other};
   }
 };
 
 inline namespace WEFT_PACK_NAMESPACE {
 
-template <tree_node Child, any_shape S, Position Where>
-struct Lower<Reindexed<Child, S>, Where> : Lower<Child, Where> {
+template <tree_node Child, any_shape S, Picks How, Position Where>
+struct Lower<Reindexed<Child, S, How>, Where> : Lower<Child, Where> {
   static constexpr int node_count = 1 + Lower<Child, Where>::node_count;
 
-  static WEFT_HOST_INLINE void flatten(const Reindexed<Child, S>& node, FlatWriter& writer) {
+  static WEFT_HOST_INLINE void flatten(const Reindexed<Child, S, How>& node, FlatWriter& writer) {
     *writer.nodes++ = flat_prefix(FlatNode::Kind::reindex, node_count - 1, &node.map);
     Lower<Child, Where>::flatten(only_child(node), writer);
   }
@@ -39,7 +44,7 @@ struct Lower<Reindexed<Child, S>, Where> : Lower<Child, Where> {
 }  // namespace WEFT_PACK_NAMESPACE
 
 /// `source` as `how` indexes it: a `Stored` with other strides, or else a `Reindexed`.
-template <any_shape S, tree_node N>
+template <any_shape S, Picks How = Picks::anyhow, tree_node N>
 auto reindex_node(const N& source, const Reindexing& how) {
   const S shape(Trusted{}, from_slots<S::rank>(how.extents));
   if constexpr (is_stored<N>) {
@@ -47,7 +52,7 @@ auto reindex_node(const N& source, const Reindexing& how) {
     return Stored<typename N::value_type, S, N::residence>{
         source.owner, source.data + layout.offset, shape, from_slots<S::rank>(layout.strides)};
   } else {
-    return Reindexed<N, S>{shape, how.map, source};
+    return Reindexed<N, S, How>{shape, how.map, source};
   }
 }
 

@@ -80,8 +80,8 @@ inline constexpr bool is_own_stage = false;
 template <element T, class Operation, tree_node... Children>
 inline constexpr bool is_own_stage<Map<T, Operation, Children...>> =
     !std::same_as<Operation, Relabel>;
-template <tree_node Child, any_shape S>
-inline constexpr bool is_own_stage<Reindexed<Child, S>> = true;
+template <tree_node Child, any_shape S, Picks How>
+inline constexpr bool is_own_stage<Reindexed<Child, S, How>> = true;
 template <tree_node Child, any_shape S, AxisOrder Order>
 inline constexpr bool is_own_stage<Permuted<Child, S, Order>> = true;
 template <class Reducer, unsigned Slots, tree_node Child>

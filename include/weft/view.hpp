@@ -4,12 +4,14 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <span>
 #include <type_traits>
 #include <utility>
 
 #include <weft/assignment.hpp>
+#include <weft/kernels/concealed.hpp>
 
 namespace weft {
 namespace detail {
@@ -153,11 +155,24 @@ struct StrideList {
   std::array<index_t, Rank> values;
 };
 
+/// Whether `check_borrowed` has nothing to find: the pointer is aligned, and no product is large.
+template <element T, any_shape S>
+WEFT_HOST_INLINE bool is_plainly_valid(const T* data, const S& shape, const AxisArray<S>& strides) {
+  std::size_t bits = 0;
+  for (std::size_t axis = 0; axis != strides.size(); ++axis)
+    bits |= static_cast<std::size_t>(shape.extents()[axis] | strides[axis]);
+  // The compiler would take the pointer to be aligned.
+  const auto address = concealed(reinterpret_cast<std::uintptr_t>(data));
+  return address != 0 && address % sizeof(T) == 0 && bits >> 28U == 0;
+}
+
 /// A view of a caller's memory in `Place`.
 template <Residence Place, maybe_const_element T, any_shape S>
 auto borrow(T* data, const S& shape, const AxisArray<S>& strides) {
   using Element = std::remove_const_t<T>;
-  check_borrowed(data, shape.extents(), strides, sizeof(T));
+  if (!is_plainly_valid<Element>(data, shape, strides)) [[unlikely]] {
+    check_borrowed(data, S(shape).extents(), AxisArray<S>(strides), sizeof(T));
+  }
   // The type of the view keeps const data from being written.
   return wrap_node<!std::is_const_v<T>>(
       Stored<Element, S, Place>{{}, const_cast<Element*>(data), shape, strides});

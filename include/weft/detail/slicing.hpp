@@ -132,17 +132,17 @@ class OperandSlices<S, std::index_sequence<I...>, Subscripts...> {
       return sliced_array(array, std::index_sequence<I...>{},
                           for_operand<axes[I]>(subscripts, array.shape, whole)...);
     } else {
-      return slice_children(node, whole, subscripts...);
+      return slice_map(node, whole, subscripts...);
     }
   }
 
   template <element T, class Operation, tree_node... Children>
-  static WEFT_HOST_INLINE auto slice_children(const Map<T, Operation, Children...>& node, const S& whole,
-                                              const Subscripts&... subscripts) {
+  static WEFT_HOST_INLINE auto slice_map(const Map<T, Operation, Children...>& node, const S& whole,
+                                         const Subscripts&... subscripts) {
     using Result = Map<T, Operation, decltype(slice(std::declval<const Children&>(), whole, subscripts...))...>;
-    return hana::unpack(children(node), [&](const Children&... child) WEFT_INLINED {
-      return Result(Operation{}, slice(child, whole, subscripts...)...);
-    });
+    return [&]<std::size_t... Child>(std::index_sequence<Child...>) WEFT_INLINED {
+      return Result(Operation{}, slice(child_at<Child>(children(node)), whole, subscripts...)...);
+    }(std::index_sequence_for<Children...>{});
   }
 
   /// A subscript for an operand of the shape `own`, which keeps its one element where it is
