@@ -44,6 +44,9 @@ struct Loop {
   int width = 0;  ///< The most packs in one value.
   /// Whether it reads or writes an array whose last axes are short.
   bool shuffles = false;
+  /// Whether it runs for each row, and does so little that the steps which fill all the lanes of a
+  /// narrow one are worth a copy of the code, without masks.
+  bool is_light = false;
   /// Whether it reads an array that may turn out to be a column.
   bool may_read_column = false;
   /// Whether it makes random words, which come four registers at a time.

@@ -14,6 +14,9 @@ inline constexpr int most_unrolled_work = 3000;
 /// A stage or an array with this many readers is guessed to be the same for all of them.
 inline constexpr int many_readers = 4;
 
+/// Beside more work than this, the masks of a narrow step cost little.
+inline constexpr int most_light_work = 24;
+
 /// Completes an outline whose stages have been placed.
 class Outliner {
  public:
@@ -233,9 +236,11 @@ class Outliner {
     }
     loop.prefetches = passes > 1 && is_slowest && loop.parent != 0 && loop.owner != 0;
     const bool is_innermost = deepest_[number] == loop.depth;
-    const int registers = (passes == 1 && loop.owner != 0 ? 2 : 3) + work_in(loop.parent) / 8;
+    const int registers = (passes == 1 ? 2 : 3) + work_in(loop.parent) / 8;
     const bool has_rows = is_innermost && loop.parent != 0 && loop.width == 1;
     loop.least_row = loop.narrow * (has_rows ? std::min(registers, 8) : 1);
+    if (!is_innermost && !loop.transposes) loop.least_row /= 2;
+    loop.is_light = has_rows && work_in(number) <= most_light_work;
     // Work on single rows is little beside that on their pairs.
     if (out_.loops[1].transposes && out_.is_serial(number)) loop.least_row = 0;
   }

@@ -215,7 +215,7 @@ return;
           total = select_totals(R::is_lost(partials.at[i]), careful->at[i], total);
         }
       }
-      totals.at[i] = R::accumulate(totals.at[i], total);
+      totals.at[i] = has_lanes && positions.first == 0 ? total : R::accumulate(totals.at[i], total);
     }
   }
 };

@@ -114,7 +114,13 @@ WEFT_FLATTENED void run_narrow(const Outer& outer, const Word* record, Range ran
   constexpr int narrow = Outer::Owner::outline.loops[L].narrow;
   Slots<typename Outer::Owner, Level::lanes, narrow> packs;
   auto step = outer.template on_lanes<Pace::narrow>(packs);
-  for (index_t at = range.begin; at < range.end; at += narrow) {
+  index_t at = range.begin;
+  if constexpr (Outer::Owner::outline.loops[L].is_light) {
+    const index_t last = range.end - narrow;
+    for (; at <= last || (at < range.end && last >= earliest); at += narrow)
+      run_turn<L, Last>(step, std::min(at, last), record, body);
+  }
+  for (; at < range.end; at += narrow) {
     // AVX-512 loads and stores some lanes as quickly as all.
     if (register_bytes < 64 && range.end - narrow >= earliest)
       at = std::min(at, range.end - narrow);
