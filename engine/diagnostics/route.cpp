@@ -12,7 +12,8 @@ const char* reason_text(nest::Refusal refusal) {
     case not_compiled:
       return "this file is compiled without nests";
     case unknown_node:
-      return "it has a slice or a gather of more than plain arithmetic, or another node that only the planner runs";
+      return "it has a slice or a gather of more than plain arithmetic, or another node that only "
+             "the planner runs";
     case too_large:
       return "its tree is too large to compile as one piece";
     case unlike_stores:

@@ -159,7 +159,8 @@ constexpr Binding new_axes(Binding taken, const PerAxis& extents, unsigned slots
     const index_t extent = extents[static_cast<std::size_t>(slot)];
     if ((slots >> slot & 1U) == 0 || extent == 1) continue;
     const bool is_short = (short_slots >> slot & 1U) != 0;
-    added |= in_slot(unused_axis(taken | added, slot, is_short ? static_cast<int>(extent) : 0), slot);
+    added |=
+        in_slot(unused_axis(taken | added, slot, is_short ? static_cast<int>(extent) : 0), slot);
   }
   return added;
 }

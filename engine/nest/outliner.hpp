@@ -135,7 +135,9 @@ class Outliner {
         if (depth > deepest) lanes.widest = 0;
         deepest = std::max(deepest, depth);
         if (depth == deepest) lanes.widest = std::max(lanes.widest, own.widest);
-        lanes.may_read_column = lanes.may_read_column || (own.kind == SiteKind::array && own.may_be_column && last_long_axis(own.binding) == lanes.axis);
+        lanes.may_read_column =
+            lanes.may_read_column || (own.kind == SiteKind::array && own.may_be_column &&
+                                      last_long_axis(own.binding) == lanes.axis);
         lanes.narrowest = std::min(lanes.narrowest == 0 ? 8 : lanes.narrowest, own.narrowest);
       }
       lanes.shuffles = lanes.shuffles || (is_stored && has_tuples(own.binding) &&

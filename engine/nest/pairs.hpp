@@ -34,8 +34,8 @@ constexpr bool folds_array(const Vertex* vertices, const Vertex& fold, AxisSet w
   return false;
 }
 
-/// The axes of `vertex` if it is a table of pairs, and else none. That shows in `c`, which lacks the
-/// axis before its rows.
+/// The axes of `vertex` if it is a table of pairs, and else none. That shows in `c`, which lacks
+/// the axis before its rows.
 constexpr PairAxes pair_axes(const Vertex* vertices, const Vertex& vertex) {
   const AxisSet second = set_of(last_long_axis(vertex.facts.binding));
   const AxisSet first = set_of(last_long_axis(only(vertex.facts.binding, ~second)));
@@ -83,8 +83,8 @@ constexpr bool lacks_new_axis(const Vertex* vertices, const Vertex& vertex) {
          !folds_array(vertices, vertex, table.first | table.columns, table.second);
 }
 
-/// Takes it that the arrays of each such table have a dynamic extent of 1 in place of the `newaxis`,
-/// which the guard then checks.
+/// Takes it that the arrays of each such table have a dynamic extent of 1 in place of the
+/// `newaxis`, which the guard then checks.
 constexpr void guess_pairs(Vertex* vertices, int count) {
   for (int site = 0; site != count; ++site) {
     if (lacks_new_axis(vertices, vertices[site]))

@@ -47,7 +47,7 @@ struct SiteFacts {
   bool may_repeat = false;
   bool holds_function = false;
   bool is_scalar = false;
-  bool draws = false;  ///< Whether its offsets are those of random words.
+  bool draws = false;    ///< Whether its offsets are those of random words.
   bool repeats = false;  ///< Whether it has its child's values several times.
   /// Whether a dynamic extent of 1 may make it the same all along its last axis.
   bool may_be_column = false;

@@ -28,7 +28,9 @@ struct Either {
 
   template <tree_node_reference A, tree_node_reference B>
   WEFT_HOST_INLINE Either(bool condition, A&& first, B&& second)
-      : shape(first.shape), takes_first(condition), children(static_cast<A&&>(first), static_cast<B&&>(second)) {}
+      : shape(first.shape),
+        takes_first(condition),
+        children(static_cast<A&&>(first), static_cast<B&&>(second)) {}
 
   template <tree_node A, tree_node B>
   [[nodiscard]] Either<A, B, Why> with_children(const A& first, const B& second) const {

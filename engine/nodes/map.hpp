@@ -43,12 +43,14 @@ struct Map {
   /// For `with_children`. The state of an operation is shared, since its address identifies it.
   template <tree_node_reference... Operands>
     requires(sizeof...(Operands) == sizeof...(Children))
-  WEFT_HOST_INLINE Map(const decltype(shape)& extents, decltype(operation) op, Operands&&... operands)
+  WEFT_HOST_INLINE Map(const decltype(shape)& extents, decltype(operation) op,
+                       Operands&&... operands)
       : shape(extents), operation(std::move(op)), children(static_cast<Operands&&>(operands)...) {}
 
   template <tree_node_reference... Others>
   [[nodiscard]] WEFT_HOST_INLINE auto with_children(Others&&... others) const {
-    return Map<T, Operation, std::remove_cvref_t<Others>...>(shape, operation, static_cast<Others&&>(others)...);
+    return Map<T, Operation, std::remove_cvref_t<Others>...>(shape, operation,
+                                                             static_cast<Others&&>(others)...);
   }
 };
 

@@ -40,7 +40,8 @@ struct Shared {
 
   WEFT_INLINED_LIFETIME(Shared);
   template <forwarded<Child> N>
-  WEFT_HOST_INLINE explicit Shared(N&& node) : shape(node.shape), children(static_cast<N&&>(node)) {}
+  WEFT_HOST_INLINE explicit Shared(N&& node)
+      : shape(node.shape), children(static_cast<N&&>(node)) {}
 
   /// Only a shape, for the node that an `Either` does not take.
   explicit Shared(const shape_of_t<Child>& extents)

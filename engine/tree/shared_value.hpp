@@ -19,7 +19,9 @@ class SharedValue {
       : owner_(new Held(static_cast<Arguments&&>(arguments)...)) {}
 
   [[nodiscard]] bool has_value() const { return owner_.get() != nullptr; }
-  [[nodiscard]] WEFT_HOST_INLINE const T& get() const { return static_cast<const Held*>(owner_.get())->value; }
+  [[nodiscard]] WEFT_HOST_INLINE const T& get() const {
+    return static_cast<const Held*>(owner_.get())->value;
+  }
 
  private:
   struct Held final : Owned {

@@ -140,7 +140,8 @@ constexpr auto combine_operands(const Operation& operation, Parts... parts) {
 template <element To, lone_operand E>
 WEFT_HOST_INLINE constexpr auto cast_operand(E&& x) {
   using From = canonical_t<computed_t<typename std::remove_cvref_t<E>::value_type>>;
-  return combine_operands<To>(Cast<canonical_t<To>>{}, operand_as<From>(static_cast<E&&>(x), "cast"));
+  return combine_operands<To>(Cast<canonical_t<To>>{},
+                              operand_as<From>(static_cast<E&&>(x), "cast"));
 }
 
 /// `result`, which was computed from elements of `T`. If that is a 16-bit type, `float` values

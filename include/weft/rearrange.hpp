@@ -53,7 +53,8 @@ template <expression E, detail::any_shape S>
                 "weft: cannot broadcast the first shape to the second");
   const auto& node = detail::node_of(e);
   return detail::wrap_node<detail::writable<E>>(
-      detail::reindex_node<S, detail::Picks::by_broadcast>(node, detail::stretching(node.shape.extents(), shape.extents())));
+      detail::reindex_node<S, detail::Picks::by_broadcast>(
+          node, detail::stretching(node.shape.extents(), shape.extents())));
 }
 
 /// A contiguous tensor or view with other extents, of which one may be -1. Throws `ShapeError` if

@@ -56,7 +56,8 @@ inline auto sum(E&& e, Options... /*options*/) {
 template <expression E, class... Options>
 inline auto prod(E&& e, Options... /*options*/) {
   using T = detail::lane_type_t<E>;
-  return detail::reduce_with<detail::ProductOf<T>, detail::total_t<T>, Options...>(std::forward<E>(e));
+  return detail::reduce_with<detail::ProductOf<T>, detail::total_t<T>, Options...>(
+      std::forward<E>(e));
 }
 
 /// The mean; NaN over nothing.
@@ -86,26 +87,30 @@ inline auto stddev(const E& e, Options... /*options*/) {
 /// The smallest element; NaN propagates. Throws `ShapeError` over nothing.
 template <expression E, detail::reduction_option... Options>
 inline auto min(E&& e, Options... /*options*/) {
-  return detail::select_with<detail::Extreme<detail::lane_type_t<E>, false>, Options...>(std::forward<E>(e));
+  return detail::select_with<detail::Extreme<detail::lane_type_t<E>, false>, Options...>(
+      std::forward<E>(e));
 }
 
 /// The largest element; NaN propagates. Throws `ShapeError` over nothing.
 template <expression E, detail::reduction_option... Options>
 inline auto max(E&& e, Options... /*options*/) {
-  return detail::select_with<detail::Extreme<detail::lane_type_t<E>, true>, Options...>(std::forward<E>(e));
+  return detail::select_with<detail::Extreme<detail::lane_type_t<E>, true>, Options...>(
+      std::forward<E>(e));
 }
 
 /// The position of the first NaN, or else of the first smallest element, counted in row-major order
 /// over the reduced axes. Throws `ShapeError` over nothing.
 template <expression E, class... Options>
 inline auto argmin(E&& e, Options... /*options*/) {
-  return detail::select_with<detail::ArgExtreme<detail::lane_type_t<E>, false>, Options...>(std::forward<E>(e));
+  return detail::select_with<detail::ArgExtreme<detail::lane_type_t<E>, false>, Options...>(
+      std::forward<E>(e));
 }
 
 /// As `argmin`, for the largest element.
 template <expression E, class... Options>
 inline auto argmax(E&& e, Options... /*options*/) {
-  return detail::select_with<detail::ArgExtreme<detail::lane_type_t<E>, true>, Options...>(std::forward<E>(e));
+  return detail::select_with<detail::ArgExtreme<detail::lane_type_t<E>, true>, Options...>(
+      std::forward<E>(e));
 }
 
 /// Whether any element is true or nonzero; false over nothing.

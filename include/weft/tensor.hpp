@@ -132,7 +132,8 @@ class BasicTensor
   BasicTensor(Access /*key*/, Node node) : node_(std::move(node)) {}
 
   [[nodiscard]] const Node& node() const {
-    if (is_never_empty && node_.data == nullptr) throw_moved_from(Shape<Extents...>::static_extents);
+    if (is_never_empty && node_.data == nullptr)
+      throw_moved_from(Shape<Extents...>::static_extents);
     return node_;
   }
 

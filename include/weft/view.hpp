@@ -18,7 +18,8 @@ namespace detail {
 
 /// The offset of one element. `IsDense` says that the last stride is 1.
 template <bool IsDense, tree_node N, std::size_t... Axis, extent... Indices>
-WEFT_HOST_INLINE index_t offset_of_element([[maybe_unused]] const N& node, std::index_sequence<Axis...> /*axes*/,
+WEFT_HOST_INLINE index_t offset_of_element([[maybe_unused]] const N& node,
+                                           std::index_sequence<Axis...> /*axes*/,
                                            Indices... indices) {
   index_t offset = 0;
   ((offset += checked_index<Axis>(to_index(indices), node.shape) *
@@ -35,7 +36,8 @@ WEFT_HOST_INLINE decltype(auto) index_stored(const Stored<T, S, Place>& node,
   if constexpr (Place == Residence::host && sizeof...(Subscripts) == S::rank &&
                 (extent<Subscripts> && ...)) {
     T* const data = node.data;
-    const index_t offset = offset_of_element<IsDense>(node, std::make_index_sequence<S::rank>{}, subscripts...);
+    const index_t offset =
+        offset_of_element<IsDense>(node, std::make_index_sequence<S::rank>{}, subscripts...);
     return static_cast<std::conditional_t<Writable, T, const T>&>(data[offset]);
   } else if constexpr (sizeof...(Subscripts) > S::rank && (extent<Subscripts> && ...)) {
     // An element is what the caller expects, so no second error follows this one.

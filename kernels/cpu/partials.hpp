@@ -72,8 +72,8 @@ WEFT_HOST_INLINE auto each_pack(Rearrange rearrange, Ranked<V, Index> x) {
                                                                             rearrange(x.index)};
 }
 
-/// Whether any lane of `Count` packs is infinite or NaN. The largest exponent tells, and every target
-/// can compare the 16 bits that hold one.
+/// Whether any lane of `Count` packs is infinite or NaN. The largest exponent tells, and every
+/// target can compare the 16 bits that hold one.
 template <int Count, float_lanes V>
 WEFT_HOST_INLINE bool has_nonfinite(const V* packs) {
   using T = lane_t<V>;
@@ -151,13 +151,14 @@ struct Partials {
 
   /// Adds one term to each total without a partial, so that no step leaves the range.
   /// These functions are pure, so that a loop which may call them keeps its operands in registers.
-  __attribute__((noinline, cold, pure)) static Totals add_carefully(Totals totals, Term term) noexcept {
+  __attribute__((noinline, cold, pure)) static Totals add_carefully(Totals totals,
+                                                                    Term term) noexcept {
     return Reducer::accumulate(totals, Reducer::single_total(term));
   }
 
   /// Adds all the lanes of `term` to one total in that way.
-  __attribute__((noinline, cold, pure)) static Total<Reducer, 1> add_lanes_carefully(Total<Reducer, 1> total,
-                                                                  Term term) noexcept {
+  __attribute__((noinline, cold, pure)) static Total<Reducer, 1> add_lanes_carefully(
+      Total<Reducer, 1> total, Term term) noexcept {
     for (const auto lane : spill(term).lane) {
       total = Reducer::accumulate(total, Reducer::single_total(Pack<lane_t<Term>, 1>(lane)));
     }
@@ -175,7 +176,7 @@ struct Partials {
 
   /// The results for `count` terms in each lane, which are added carefully.
   __attribute__((noinline, cold, pure)) static Pack<double, N> careful_results(const Term* terms,
-                                                                         int count) noexcept {
+                                                                               int count) noexcept {
     Totals totals = empty_totals();
     for (int i = 0; i != count; ++i) totals = add_carefully(totals, terms[i]);
     return results(totals, count);

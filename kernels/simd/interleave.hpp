@@ -18,7 +18,8 @@ inline constexpr std::size_t narrowest_crossing_lane = 1;
 inline constexpr std::size_t narrowest_crossing_lane = register_bytes == 64 ? 4 : 16;
 #endif
 
-/// `K` registers of `Width` lanes. Shuffles stay within blocks of `block` lanes, and each block holds tuples of its own.
+/// `K` registers of `Width` lanes. Shuffles stay within blocks of `block` lanes, and each block
+/// holds tuples of its own.
 // Locals are not `const`, since g++ 12 would then keep them in memory.
 template <element T, int Width, int K, class = std::make_integer_sequence<int, Width>,
           class = std::make_integer_sequence<int, K>>

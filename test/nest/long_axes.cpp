@@ -1,4 +1,5 @@
 // Rows, columns and tables of pairs.
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -43,6 +44,12 @@ TEST_CASE("a slow function of a column is right in each row, and under a reducti
       check_nest(summed, guarded(shape(3, n), 1, 2), guarded(other, 1, 2));
     }
   }
+}
+
+TEST_CASE("a sum that reads a column is as accurate as any other") {
+  const auto total = sum(full<float>(0.1F, 2, 4000) * ones<float>(2, 1), last);
+  CHECK(explain(total).route == Route::nest);
+  CHECK(std::abs(eval(total)(1) / (double{0.1F} * 4000) - 1) < 2e-7);
 }
 
 TEST_CASE("what is computed from one broadcast row serves all rows, on any thread") {

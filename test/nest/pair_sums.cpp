@@ -88,6 +88,35 @@ TEST_CASE("types that suggest pairs are checked against the strides") {
               [&](index_t i, index_t j, index_t k) { return planes(i, j, k) * c(j, k); });
 }
 
+TEST_CASE("a table with costly work is right whether or not its dynamic extents make it one") {
+  const auto stack = eval(whole_numbers<float>(800, 50, 3) / 4);
+  const auto q = eval(whole_numbers<float>(40, 50, 5) / 4);
+  const auto log_of_total = [](const auto& row) {
+    double total = 0;
+    for (index_t k = 0; k != row.size(); ++k) total += std::exp(double{row(k)});
+    return std::log(total);
+  };
+  for (const index_t between : {1, 40}) {
+    const auto p = reshape(stack, 800 / between, between, 50);
+    const auto e = kl_divergence(Categorical(logits(p)), Categorical(logits(q)));
+    CHECK(runs_on_pairs(e) == (between == 1));
+    const auto table = eval(e, Cpu{.threads = 3});
+    index_t wrong = 0;
+    for (index_t i = 0; i != table.shape()[0]; ++i) {
+      for (index_t j = 0; j != 40; ++j) {
+        const auto row = p(i, j % between);
+        const double own = log_of_total(row);
+        const double other = log_of_total(q(j));
+        double expected = 0;
+        for (index_t k = 0; k != 50; ++k)
+          expected += std::exp(row(k) - own) * (row(k) - own - (q(j, k) - other));
+        wrong += std::abs(table(i, j) - expected) < 1e-5 ? 0 : 1;
+      }
+    }
+    CHECK(wrong == 0);
+  }
+}
+
 TEST_CASE("each batch has its own pairs") {
   const auto x = whole_numbers<float>(60, 9, 3);
   const auto c = whole_numbers<float>(120, 9, 5);

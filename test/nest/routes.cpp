@@ -17,7 +17,8 @@ TEST_CASE("explain names what the types show") {
   Generator generator(1);
   auto x = zeros<float>(4, 4);
   auto row = zeros<float>(4);
-  check_refused(explain((x * x)(1)), "a slice");
+  check_refused(explain(softmax(x)(1)), "a slice");
+  check_refused(explain(exp(broadcast_to(-row, x.shape()))), "broadcast_to");
   check_refused(explain(uniform(generator, shape(4, dim<3>))), "a sampler");
   check_refused(explain(store(x, 1), store(row, 2)), "differ in shape");
   check_refused(explain(let(x * 2, [](const auto& v) { return v + transpose(v); })), "two ways");
@@ -42,6 +43,7 @@ TEST_CASE("explain names what the planner does faster") {
   Generator generator(1);
   check_refused(explain(uniform(generator, shape(100'000))), "random values");
   check_refused(explain(sum(large(100'000, 3), last)), "very short");
+  check_refused(explain(sum(large(1000, 3), last)), "very short");
   check_refused(explain(sum(large(1, 1 << 24), last)), "too few");
   check_refused(explain(sum(large(4096, 4096), axis<0>)), "columns");
   check_refused(explain(large(40, 100'000) * exp(large(1, 100'000)(0))), "between loops");

@@ -90,6 +90,17 @@ TEST_CASE("a let may reorder short axes") {
         Values{3, 9, 5, 11, 7, 13});
 }
 
+TEST_CASE("a large tree outlives its operands, and building on it leaves it whole") {
+  const auto twice = [](const auto& e) { return e + e; };
+  const auto large = twice(twice(twice(twice(counting<int>(3) + counting<int>(3)))));
+  auto named = large * 1;
+  const auto total = sum(abs(-named));
+  CHECK(total.item() == 96);
+  CHECK(values(named) == Values{0, 32, 64});
+  CHECK(max(-std::move(named)).item() == 0);
+  CHECK(values(large) == Values{0, 32, 64});
+}
+
 TEST_CASE("an operand that is moved from may be the other operand too") {
   auto v = let(counting<int>(3) + 1, [](const auto& each) { return each; });
   // NOLINTNEXTLINE(bugprone-use-after-move)

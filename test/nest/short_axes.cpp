@@ -37,6 +37,19 @@ TEST_CASE("short axes may come first, lie between long ones, or be several") {
   }
 }
 
+TEST_CASE("a short sum or product that leaves the range of float on its way is right") {
+  constexpr float huge = 0x1p127F;
+  const auto pairs = tensor<float>({{huge, huge}, {huge, -huge}, {0, -3}});
+  CHECK(values(mean(pairs, last)) == Values{huge, 0, -1.5});
+  CHECK(values(sum(tensor<float>({{huge, huge, -huge}}), last)) == Values{huge});
+  const auto six = tensor<float>(
+      {{huge, huge, huge, 0x1p-126F, 0x1p-126F, 0x1p-126F}, {huge, huge, huge, huge, huge, 0}});
+  CHECK(values(prod(six, last)) == Values{8, 0});
+  const auto three =
+      tensor<double>({{0x1p1000, 0x1p1000, 0x1p-1000}, {0x1p-600, 0x1p-600, 0x1p700}});
+  CHECK(values(prod(three, last)) == Values{0x1p1000, 0x1p-500});
+}
+
 TEST_CASE("a small static statement needs no loop") {
   check_nest([](const auto& a, const auto& v) { return sum(a * v, last) + v; },
              guarded(shape(dim<3>, dim<3>)), guarded(shape(dim<3>)));

@@ -54,7 +54,8 @@ class LongFold {
   static constexpr bool has_lanes = Nest::outline.loops[inner].lanes == inner;
 
   /// Along the lanes, the last run also takes what would be too little for one more.
-  static WEFT_FLATTENED index_t end_of_run([[maybe_unused]] const Outer& outer, index_t first, index_t length) {
+  static WEFT_FLATTENED index_t end_of_run([[maybe_unused]] const Outer& outer, index_t first,
+                                           index_t length) {
     if constexpr (has_lanes) {
       const index_t lanes = !S::facts.rounds || may_step_widely<inner>(outer) ? wide : narrow;
       return length - first < (run_length + 1) * lanes ? length : first + run_length * lanes;
@@ -101,7 +102,7 @@ class LongFold {
           if constexpr (R::can_lose_range) {
             if (is_careful) [[unlikely]] {
               careful.at[i] = Own::add_carefully(careful.at[i], S::Taken::term(x...));
-return;
+              return;
             }
           }
           partials.at[i] = S::Taken::add(partials.at[i], typename Own::Index(at - run.begin), x...);
@@ -183,7 +184,7 @@ return;
         if constexpr (R::can_lose_range) {
           if (careful != nullptr) [[unlikely]] {
             careful->at[i] = P::add_lanes_carefully(careful->at[i], term);
-return;
+            return;
           }
         }
         partials.at[i] = R::append(partials.at[i], R::start(term, lane + Index(start - run.begin)));

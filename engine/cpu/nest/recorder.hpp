@@ -191,7 +191,8 @@ class Recorder<Nest, Writes<W...>> {
     if constexpr (loop.lanes == L) {
       if (extent >= loop.least_row) return;
       guard_.doubt = Refusal::short_rows;
-      if (extent <= loop.narrow / 2) guard_.work += work_of_row * std::min(trips_[loop.parent], little_work);
+      if (extent <= loop.narrow / 2)
+        guard_.work += work_of_row * std::min(trips_[loop.parent], little_work);
     }
   }
 
@@ -356,8 +357,7 @@ class Recorder<Nest, Writes<W...>> {
       using Shape = shape_of_t<typename S::Node>;
       if constexpr (outline.has_costly_operation)
         refuse_if(repeats_elements(node), Refusal::repeated);
-      note_strides<B, L, may_be_column<Shape>(B, outline.lane_axis(L))>(words +
-                                                                                          1);
+      note_strides<B, L, may_be_column<Shape>(B, outline.lane_axis(L))>(words + 1);
     } else {
       note_gaps<B, L>(words + 1);
     }

@@ -98,7 +98,7 @@ class Contraction {
         return Map<typename Sum::value_type, Fma, std::remove_cvref_t<N>...>(
             sum.shape, {}, static_cast<N&&>(operands)...);
       }(operand<NegatesProduct>(child_at<0>(children(product))),
-        (*this)(child_at<1>(children(product))), operand<NegatesAddend>(addend));
+             (*this)(child_at<1>(children(product))), operand<NegatesAddend>(addend));
     }
   }
 

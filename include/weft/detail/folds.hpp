@@ -31,7 +31,8 @@ WEFT_HOST_INLINE auto as_type(E&& e) {
   if constexpr (std::same_as<Node, node_t<E>>) {
     return wrap_node(forwarded_node(std::forward<E>(e)));
   } else {
-    return Access::make<Expr<Node>>(decltype(Node::operation){}, forwarded_node(std::forward<E>(e)));
+    return Access::make<Expr<Node>>(decltype(Node::operation){},
+                                    forwarded_node(std::forward<E>(e)));
   }
 }
 
@@ -41,7 +42,8 @@ WEFT_HOST_INLINE auto fold_slots(E&& e) {
   if constexpr (half<value_of_t<E>>) {
     return fold_slots<Reducer, Slots>(as_type<float>(std::forward<E>(e)));
   } else {
-    return Access::make<Expr<Reduced<Reducer, Slots, node_t<E>>>>(forwarded_node(std::forward<E>(e)));
+    return Access::make<Expr<Reduced<Reducer, Slots, node_t<E>>>>(
+        forwarded_node(std::forward<E>(e)));
   }
 }
 
@@ -51,7 +53,8 @@ WEFT_HOST_INLINE auto drop_slots(E&& summary) {
   if constexpr ((std::same_as<Options, KeepDims> || ...) || Slots == 0) {
     return std::forward<E>(summary);
   } else {
-    return wrap_node(with_axes<axes_besides(Slots, rank_of<E>)>(forwarded_node(std::forward<E>(summary))));
+    return wrap_node(
+        with_axes<axes_besides(Slots, rank_of<E>)>(forwarded_node(std::forward<E>(summary))));
   }
 }
 
@@ -65,7 +68,8 @@ WEFT_HOST_INLINE auto reduction_of(E&& summary) {
 template <class Reducer, element Result, class... Options, expression E>
 WEFT_HOST_INLINE auto reduce_with(E&& e) {
   constexpr unsigned slots = reduced_slots<rank_of<E>, Options...>();
-  return reduction_of<E, slots, Options...>(as_type<Result>(fold_slots<Reducer, slots>(std::forward<E>(e))));
+  return reduction_of<E, slots, Options...>(
+      as_type<Result>(fold_slots<Reducer, slots>(std::forward<E>(e))));
 }
 
 /// The same for a reducer that has no result for no elements.

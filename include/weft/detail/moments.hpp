@@ -57,7 +57,8 @@ WEFT_HOST_INLINE auto mean_of(E&& e) {
     constexpr bool shares = is_stored<node_t<E>> && !has_few_terms<Slots, E>;
     using Reducer = std::conditional_t<shares, WideSum<T>, Sum<T>>;
     const double share = 1 / count_of<Slots>(e);
-    return own_product(as_type<double>(fold_slots<Reducer, Slots>(as_type<T>(std::forward<E>(e)))), share);
+    return own_product(as_type<double>(fold_slots<Reducer, Slots>(as_type<T>(std::forward<E>(e)))),
+                       share);
   } else {
     return precise_mean<Slots>(e);
   }

@@ -56,8 +56,9 @@ inline constexpr std::size_t most_sliced_bytes = 1024;
 
 /// An operation whose result at an index follows from its operands there, and from nothing else.
 template <class Operation>
-concept pure_operation = std::same_as<Operation, Relabel> ||
-                         (std::is_empty_v<Operation> && !Operation::holds_function && !Operation::counts_lanes);
+concept pure_operation =
+    std::same_as<Operation, Relabel> ||
+    (std::is_empty_v<Operation> && !Operation::holds_function && !Operation::counts_lanes);
 
 /// A slice of a tree of the shape `S`, as the same tree over slices of its arrays. Unlike a
 /// `Reindexed`, that can run as a nest.
@@ -106,7 +107,8 @@ class OperandSlices<S, std::index_sequence<I...>, Subscripts...> {
 
  private:
   template <std::size_t Axis, class Given>
-  static WEFT_HOST_INLINE void check([[maybe_unused]] const Given& given, [[maybe_unused]] const S& whole) {
+  static WEFT_HOST_INLINE void check([[maybe_unused]] const Given& given,
+                                     [[maybe_unused]] const S& whole) {
     if constexpr (extent<Given>) checked_index<Axis>(to_index(given), whole);
   }
 
@@ -139,7 +141,8 @@ class OperandSlices<S, std::index_sequence<I...>, Subscripts...> {
   template <element T, class Operation, tree_node... Children>
   static WEFT_HOST_INLINE auto slice_map(const Map<T, Operation, Children...>& node, const S& whole,
                                          const Subscripts&... subscripts) {
-    using Result = Map<T, Operation, decltype(slice(std::declval<const Children&>(), whole, subscripts...))...>;
+    using Result = Map<T, Operation,
+                       decltype(slice(std::declval<const Children&>(), whole, subscripts...))...>;
     return [&]<std::size_t... Child>(std::index_sequence<Child...>) WEFT_INLINED {
       return Result(Operation{}, slice(child_at<Child>(children(node)), whole, subscripts...)...);
     }(std::index_sequence_for<Children...>{});
