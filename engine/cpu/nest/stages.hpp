@@ -206,7 +206,7 @@ struct Code {
     constexpr Stage statement = Nest::outline.stages[0];
     if constexpr (statement.loops != 0) {
       Top top = *static_cast<const Top*>(call.top);
-      Slots<Nest, Level::scalars, 1> scalars{};
+      Slots<Nest, Level::scalars, 1> scalars;
       Step<Nest, 1> step{{call, top, scalars}, {}};
       constexpr auto nothing = [](const auto&) WEFT_FLATTENED_LAMBDA {};
       run_loops<statement.first_loop, statement.inner_loop()>(step, record, nothing);

@@ -102,13 +102,14 @@ struct Slot<Nest, Stage, N, true> {
   Values<kept_lanes_t<value_t<typename Own::Node>, N>, Own::width>
       instances[Nest::outline.stages[Stage].capacity];
 
-  /// g++ does not see that a column is computed before it is read, and would warn.
-  WEFT_HOST_INLINE Slot()
-    requires(Nest::outline.stages[Stage].may_be_column)
-      : instances{} {}
-  Slot()
-    requires(!Nest::outline.stages[Stage].may_be_column)
-  = default;
+  /// g++ does not see that a stage which may be skipped is computed before it is read, and would
+  /// warn.
+  WEFT_HOST_INLINE Slot() {
+    constexpr auto stage = Nest::outline.stages[Stage];
+    if constexpr (stage.may_rest || stage.may_be_column ||
+                  (Nest::outline.has_checks && !stage.is_checked))
+      instances[0] = {};
+  }
 };
 
 template <class Nest, Level Where, int N,
