@@ -32,6 +32,9 @@ CLANG_TIDY = [
     f"--config-file={ROOT / '.clang-tidy'}",
     *(f"--extra-arg={flag}" for flag in EXTRA_FLAGS),
 ]
+# The nest's templates are checked in the few files that are optimised. The suite that has this flag
+# would only instantiate them again, hundreds of times.
+NESTS = "-DWEFT_NEST=1"
 # For the files that no target of the build compiles.
 FLAGS = ["-std=c++20", "-march=native", "-Iinclude", f"-I{BUILD / 'include'}", "-Itest"]
 # These files need the packages that `./dev test interop` installs.
@@ -159,7 +162,7 @@ def joined_jobs(files: list[Path]) -> list[Job]:
         lines = (f'#include "{x["file"]}"  // NOLINT(*-suspicious-include)\n' for x in entries)
         source.write_text("".join(lines))
         command = shlex.split(entries[0]["command"])
-        flags = command[1 : command.index("-o")]
+        flags = [x for x in command[1 : command.index("-o")] if x != NESTS]
         jobs.append(Job(f"clang-tidy {target}", [*CLANG_TIDY, source, "--", *flags]))
     return jobs + source_jobs(list(sources.values()))
 

@@ -116,7 +116,6 @@ class Outliner {
   constexpr int note_use(const Use& use) {
     const SiteFacts& own = facts(use.site);
     const int width = width_of(own.binding) * width_of(own.folded);
-    const bool is_stored = own.kind == SiteKind::array || own.kind == SiteKind::store;
     const bool is_inlined = use.stage == 0;
     if (width > most_width) out_.refusal = Refusal::too_large;
     if (is_inlined) out_.stages[use.consumer].work += own.work * width;
@@ -125,25 +124,28 @@ class Outliner {
     out_.has_checks = out_.has_checks || own.is_check;
     out_.has_function = out_.has_function || own.holds_function;
     out_.has_scalar_function = out_.has_scalar_function || own.is_scalar;
-    if (out_.loops[use.loop].lanes != 0 && own.kind != SiteKind::statement) {
-      Loop& lanes = out_.loops[out_.loops[use.loop].lanes];
-      lanes.width = std::max(lanes.width, width);
-      if (is_inlined) {
-        // Only the innermost loop runs often enough for its registers to matter.
-        const int depth = out_.loops[use.loop].depth;
-        int& deepest = deepest_[out_.loops[use.loop].lanes];
-        if (depth > deepest) lanes.widest = 0;
-        deepest = std::max(deepest, depth);
-        if (depth == deepest) lanes.widest = std::max(lanes.widest, own.widest);
-        lanes.may_read_column =
-            lanes.may_read_column || (own.kind == SiteKind::array && own.may_be_column &&
-                                      last_long_axis(own.binding) == lanes.axis);
-        lanes.narrowest = std::min(lanes.narrowest == 0 ? 8 : lanes.narrowest, own.narrowest);
-      }
-      lanes.shuffles = lanes.shuffles || (is_stored && has_tuples(own.binding) &&
-                                          last_long_axis(own.binding) == lanes.axis);
-    }
+    if (out_.loops[use.loop].lanes != 0 && own.kind != SiteKind::statement) note_lanes(use, width);
     return is_inlined ? std::min(own.work, 20) * width : 0;
+  }
+
+  /// Tells the loop that fills the lanes what a use under it needs.
+  constexpr void note_lanes(const Use& use, int width) {
+    const SiteFacts& own = facts(use.site);
+    Loop& lanes = out_.loops[out_.loops[use.loop].lanes];
+    const bool is_along_lanes = last_long_axis(own.binding) == lanes.axis;
+    const bool is_read = own.kind == SiteKind::array && is_along_lanes;
+    const bool is_written = own.kind == SiteKind::store && is_along_lanes;
+    lanes.width = std::max(lanes.width, width);
+    lanes.shuffles = lanes.shuffles || ((is_read || is_written) && has_tuples(own.binding));
+    if (use.stage != 0) return;
+    // Only the innermost loop runs often enough for its registers to matter.
+    const int depth = out_.loops[use.loop].depth;
+    int& deepest = deepest_[out_.loops[use.loop].lanes];
+    if (depth > deepest) lanes.widest = 0;
+    deepest = std::max(deepest, depth);
+    if (depth == deepest) lanes.widest = std::max(lanes.widest, own.widest);
+    lanes.narrowest = std::min(lanes.narrowest == 0 ? 8 : lanes.narrowest, own.narrowest);
+    lanes.may_read_column = lanes.may_read_column || (is_read && own.may_be_column);
   }
 
   /// Random words are quick to make only at consecutive indices.

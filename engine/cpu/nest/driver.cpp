@@ -119,8 +119,8 @@ Refusal weigh(const Traits& traits, const Guard& guard, const Call& call) {
   if (guard.work < most_unshared_work) return Refusal::none;
   if (traits.folds_columns && guard.bytes_read > most_column_bytes) return Refusal::tall_columns;
   const index_t items = Items(traits, call).count();
-  const bool has_few_items =
-      !(is_table && traits.shared_loops == traits.loops) && items < enough_items / 8;
+  const bool shares_all_pairs = is_table && traits.shared_loops == traits.loops;
+  const bool has_few_items = !shares_all_pairs && items < enough_items / 8;
   if (guard.serial_work > std::max(most_unshared_work, guard.work / (is_table ? 4 : 32)) ||
       (has_few_items && guard.work - guard.serial_work > items * most_unshared_work)) {
     return Refusal::few_rows;
