@@ -18,19 +18,6 @@ namespace weft::detail {
 template <class E>
 concept narrow_reals = expression<E> && std::same_as<real_t<E>, float>;
 
-/// Whether the type of `E` shows that `Slots` have no more elements than one run of a sum.
-template <unsigned Slots, expression E>
-inline constexpr bool has_few_terms = [] {
-  const PerAxis extents = in_slots(shape_of_t<node_t<E>>::static_extents, 1);
-  index_t terms = 1;
-  for (std::size_t slot = 0; slot != extents.size(); ++slot) {
-    if ((Slots >> slot & 1U) == 0) continue;
-    if (extents[slot] == dyn || extents[slot] > 16) return false;
-    terms *= extents[slot];
-  }
-  return terms <= 16;
-}();
-
 /// The mean over `Slots`, in double.
 template <unsigned Slots, expression E>
 WEFT_HOST_INLINE auto precise_mean(const E& e) {
@@ -48,17 +35,14 @@ WEFT_HOST_INLINE auto precise_mean(const E& e) {
   }
 }
 
-/// The mean over `Slots` to the accuracy of a sum, in double. A spread needs the `precise_mean`,
-/// whose sum this shares for an array, unless that is so short that adding it twice is quicker.
+/// The same without a division, for a result that is then rounded to the type of a mean.
 template <unsigned Slots, expression E>
 WEFT_HOST_INLINE auto mean_of(E&& e) {
   using T = lane_type_t<E>;
   if constexpr (narrow_reals<E>) {
-    constexpr bool shares = is_stored<node_t<E>> && !has_few_terms<Slots, E>;
-    using Reducer = std::conditional_t<shares, WideSum<T>, Sum<T>>;
     const double share = 1 / count_of<Slots>(e);
-    return own_product(as_type<double>(fold_slots<Reducer, Slots>(as_type<T>(std::forward<E>(e)))),
-                       share);
+    return own_product(
+        as_type<double>(fold_slots<WideSum<T>, Slots>(as_type<T>(std::forward<E>(e)))), share);
   } else {
     return precise_mean<Slots>(e);
   }
