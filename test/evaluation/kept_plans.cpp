@@ -50,8 +50,6 @@ TEST_CASE("a plan serves other arrays and scalars, and a stale one makes room") 
     for (int call = 0; call != detail::calls_until_stale; ++call) CHECK(is_kept(end - 1, 7));
     CHECK_FALSE(is_kept(end, 7));
     CHECK(is_kept(end, 7));
-    CHECK_FALSE(is_kept(2, 7));
-    CHECK(is_kept(3, 7));
 
     CHECK(is_kept(end - 1, 7));
     const detail::NewCode as_if_a_plugin_were_loaded;

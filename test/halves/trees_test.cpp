@@ -143,8 +143,9 @@ TEST_CASE("scratch is float") {
   CHECK(explain(tree).scratch_bytes == 60 * sizeof(float));
   CHECK(eval(tree)(49, 59) == float16(std::exp(20.0) / 1e8));
   CHECK(explain(tree).lanes == explain(cast<float>(row)).lanes);
-  // A lazy slice goes to the planner, whose description has the formula.
-  CHECK(text(explain((row * 0.1)(0))).find("float16(float32(in0) * 0.1)") != std::string::npos);
+  // This slice goes to the planner, whose description has the formula.
+  const auto slice = (row * 0.1)(newaxis)(range(0, 1));
+  CHECK(text(explain(slice)).find("float16(float32(in0) * 0.1)") != std::string::npos);
 }
 
 TEST_CASE("assignments") {
