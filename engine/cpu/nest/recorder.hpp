@@ -191,7 +191,7 @@ class Recorder<Nest, Writes<W...>> {
     if constexpr (loop.lanes == L) {
       if (extent >= loop.least_row) return;
       guard_.doubt = Refusal::short_rows;
-      if (extent <= loop.narrow / 2)
+      if (extent <= std::max(loop.narrow / 2, 3))
         guard_.work += work_of_row * std::min(trips_[loop.parent], little_work);
     }
   }
