@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 
 #include <weft/engine/nest/outline.hpp>
 #include <weft/engine/nest/pairs.hpp>
