@@ -23,7 +23,7 @@ set_target_properties(weft_cuda PROPERTIES EXPORT_NAME cuda POSITION_INDEPENDENT
 # That runtime is private to each shared library, so this code must be too. They share only the
 # registry of allocations, which a program exports for the sake of its plugins.
 set_target_properties(weft_cuda PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-set(weft_cuda_export --export-dynamic-symbol=weft_cuda_registry_1)
+set(weft_cuda_export --export-dynamic-symbol=weft_cuda_registry_2)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(weft_cuda INTERFACE "$<HOST_LINK:LINKER:${weft_cuda_export}>")
 endif()

@@ -69,32 +69,25 @@ struct StoreOf {
   const Source& source;
 };
 
-/// The `Statement` that a store makes.
-template <class S>
-using statement_t = Statement<typename std::remove_cvref_t<decltype(S::target)>::value_type,
-                              std::remove_cvref_t<decltype(S::source)>>;
-
 /// Runs stores, each of which has a `target` and a `source`, as if one after another.
 template <any_executor X, class... Stores>
 WEFT_HOST_INLINE void run_stores(const X& executor, bool is_fresh, const Stores&... stores) {
   if constexpr (std::same_as<X, Cpu>) {
     Routes<Stores...>::run(executor, is_fresh, stores...);
   } else {
-    const std::array<Assignment, sizeof...(Stores)> assignments{
-        assignment_of(stores.target, stores.source, is_fresh)...};
-    Backend<X>::template run<statement_t<Stores>...>(assignments, executor);
+    Backend<X>::run(executor, is_fresh, stores...);
   }
 }
 
 /// How they would run.
 template <any_executor X, class... Stores>
 Plan plan_of_stores(const X& executor, bool is_fresh, const Stores&... stores) {
-  const std::array assignments{assignment_of(stores.target, stores.source, is_fresh)...};
   if constexpr (std::same_as<X, Cpu>) {
+    const std::array assignments{assignment_of(stores.target, stores.source, is_fresh)...};
     return describe_route(Routes<Stores...>::verdict(executor, is_fresh, stores...), assignments,
                           executor);
   } else {
-    return Backend<X>::template explain<statement_t<Stores>...>(assignments, executor);
+    return Backend<X>::explain(executor, is_fresh, stores...);
   }
 }
 

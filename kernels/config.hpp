@@ -21,14 +21,14 @@
 
 // Forced inlining without optimisation only makes debug builds slow to compile and deep in stack.
 // It is not for what users call: g++ refuses it inside a function with `target("arch=...")`.
-#ifdef __OPTIMIZE__
+#if defined(__OPTIMIZE__) || defined(__CUDA_ARCH__)
 #define WEFT_HOST_INLINE inline __attribute__((always_inline))
 #else
 #define WEFT_HOST_INLINE inline
 #endif
 
 /// The same for a lambda, after its parameters.
-#ifdef __OPTIMIZE__
+#if defined(__OPTIMIZE__) || defined(__CUDA_ARCH__)
 #define WEFT_INLINED __attribute__((always_inline))
 #else
 #define WEFT_INLINED
@@ -53,6 +53,9 @@
 
 /// Marks code that is part of a kernel's loop, on the CPU and on the GPU.
 #define WEFT_INLINE WEFT_HOST_DEVICE WEFT_HOST_INLINE
+
+/// Marks such code that is rare or long, and would only bloat the loop that calls it.
+#define WEFT_OUT_OF_LINE WEFT_HOST_DEVICE inline __attribute__((noinline))
 
 namespace weft {
 

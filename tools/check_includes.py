@@ -15,6 +15,8 @@ ORDER = [
     "kernels/random",
     "kernels/cpu",
     "kernels/cuda",
+    "kernels/cuda/planned",
+    "kernels/cuda/nest",
     "engine/shape",
     "engine/tree",
     "engine/lower",
@@ -29,12 +31,14 @@ ORDER = [
     "engine/mpi",
     "engine/cuda/runtime",
     "engine/cuda",
+    "engine/cuda/planned",
+    "engine/cuda/nest",
     "engine",
     "include",
 ]
 # Nor may the GPU's back end include the CPU's: what they share is in an earlier folder.
 CPU = {"kernels/cpu", "engine/cpu/nest", "engine/cpu"}
-GPU = {"kernels/cuda", "engine/cuda/runtime", "engine/cuda"}
+GPU = {folder for folder in ORDER if "/cuda" in folder}
 
 INCLUDE = re.compile(r'^\s*#\s*include (?:<weft/([^>]+)>|"([^"]+)")', re.MULTILINE)
 

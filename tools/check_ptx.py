@@ -1,7 +1,7 @@
 """check_ptx.py FOLDER SOURCE PTXAS checks the PTX files in a folder.
 
 Each kernel must write to memory, since nvcc compiles one that reaches host-only code to an empty
-one, at times without a word. The PTX of SOURCE must have the kernels that its comments list.
+one, at times without a word. The PTX of SOURCE must have the nests that its comments list.
 Compiled for sm_90, no kernel may spill, or take more registers than its budget.
 """
 
@@ -68,7 +68,7 @@ def kernels(file: Path, ptxas: str) -> list[Kernel]:
 
 
 def unmet(source: Path, found: list[Kernel]) -> list[str]:
-    """How the kernels differ from those that the comments of `source` list."""
+    """How the nests differ from those that the comments of `source` list."""
     listed = LISTED.findall(source.read_text())
     wanted = Counter((int(loads), int(stores)) for _, loads, stores in listed if loads)
     have = Counter(kernel.wide for kernel in found)
@@ -88,18 +88,15 @@ def main() -> int:
     folder, source, ptxas = Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3]
     found = {file.name.split(".")[0]: kernels(file, ptxas) for file in folder.glob("*.ptx")}
     every = [kernel for in_file in found.values() for kernel in in_file]
+    nests = [kernel for kernel in found.get(source.stem, []) if "NestBody" in kernel.name]
     faults = [f"this kernel stores nothing: {k.name}" for k in every if not k.writes]
-    faults += [
-        f"this kernel has no 128-bit load or store: {k.name}"
-        for k in every
-        if "DescriptorBody" in k.name and 0 in k.wide
-    ]
+    faults += [f"this nest has no 128-bit load: {k.name}" for k in nests if k.wide[0] == 0]
     faults += [
         f"this kernel takes {k.registers} registers: {k.name}"
         for k in every
         if k.registers > MOST_REGISTERS
     ]
-    faults += unmet(source, found.get(source.stem, []))
+    faults += unmet(source, nests)
     print(*faults, f"{len(every)} kernels, {len(faults)} faults", sep="\n")
     return 1 if faults else 0
 

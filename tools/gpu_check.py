@@ -1,6 +1,7 @@
-"""Builds and runs all that needs a GPU, and ends with one table. It downloads nothing.
+"""Builds and runs all that needs a GPU, the most telling first. It downloads nothing.
 
-PyTorch is timed while the C++ builds, and each later step has the GPU to itself.
+The workloads come first, since each is also checked against the CPU; then the tests, PyTorch and
+the sanitizers. Each has the GPU to itself, and a step that runs out of time keeps what it printed.
 """
 
 import math
@@ -21,7 +22,7 @@ TESTS: list[str | Path] = [
 # Under a sanitizer these would take minutes.
 HUGE_CASES = "--test-case-exclude=indices go past*,a sum of floats does not stall"
 SANITIZERS = ("memcheck", "racecheck", "synccheck")
-DEADLINE = time.monotonic() + 470
+DEADLINE = time.monotonic() + 540
 
 
 class Step:
@@ -86,16 +87,20 @@ def sanitize() -> bool:
 
 def main() -> int:
     """Returns 0 if every step has passed."""
-    peers = Step("pytorch", [sys.executable, ROOT / "bench" / "gpu" / "torch_peers.py"])
-    is_built = Step("build", ["cmake", "--build", BUILD]).passes()
-    results = [is_built, peers.passes(reserve=180 if is_built else math.inf)]
-    if not is_built:
+    build: list[str | Path] = ["cmake", "--build", BUILD]
+    if not Step("build", [*build, "--target", "weft_gpu_bench"]).passes():
         return 1
-    results.append(Step("tests", TESTS).passes(reserve=120))
     weft = Step("workloads", [BUILD / "bench" / "gpu" / "weft_gpu_bench"])
-    results += [weft.passes(), sanitize()]
-    if weft.figures():
-        print(table(weft.figures(), peers.figures()))
+    rest = Step("build_tests", ["nice", *build])
+    results = [weft.passes(reserve=240)]
+    print(weft.log.read_text().partition("\n")[0], table(weft.figures(), {}), sep="\n", flush=True)
+    is_built = rest.passes(reserve=210)
+    if is_built:
+        results.append(Step("tests", TESTS).passes(reserve=150))
+    peers = Step("pytorch", [sys.executable, ROOT / "bench" / "gpu" / "torch_peers.py"])
+    results.append(peers.passes(reserve=60))
+    print(table(weft.figures(), peers.figures()), flush=True)
+    results.append(is_built and sanitize())
     return 0 if all(results) else 1
 
 

@@ -1,4 +1,5 @@
-// weft_gpu_bench [FACTOR] prints a line for a device-to-device copy and for each workload.
+// weft_gpu_bench [FACTOR] prints the cost of a launch, and then a line for a device-to-device copy
+// and for each workload.
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -12,6 +13,31 @@ namespace bench {
 namespace {
 
 weft::Generator generator(1);
+
+__global__ void do_nothing() {}
+
+/// The least time that the host takes to queue `work`, in microseconds.
+double queueing_time(const std::function<void()>& work) {
+  using Clock = std::chrono::steady_clock;
+  constexpr int batch = 200;  // Few enough for the driver's queue.
+  std::array<double, 20> times{};
+  for (double& time : times) {
+    weft::synchronize();
+    const Clock::time_point start = Clock::now();
+    for (int i = 0; i != batch; ++i) work();
+    time = std::chrono::duration<double, std::micro>(Clock::now() - start).count() / batch;
+  }
+  return std::ranges::min(times);
+}
+
+void measure_launches() {
+  auto a = weft::device_zeros<float>(1024);
+  const auto b = weft::device_zeros<float>(1024);
+  const double own = queueing_time([&] { a = a + 3 * b; });
+  const double bare = queueing_time([] { do_nothing<<<1, 32, 0, cudaStreamPerThread>>>(); });
+  std::printf("launch: %.2f us of host time for a statement, %.2f for an empty kernel\n", own,
+              bare);
+}
 
 void measure_copy(index_t count) {
   const auto from = weft::to_device(normal_values(count));
@@ -63,10 +89,12 @@ int main(int count, char** arguments) {
   try {
     bench::Sizes sizes;
     if (count > 1) sizes.factor = std::stod(arguments[1]);
+    bench::measure_launches();
     bench::measure_copy(sizes.n());
     bench::run_elementwise(sizes);
     bench::run_reductions(sizes);
     bench::run_distributions(sizes);
+    bench::run_everyday(sizes);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "weft_gpu_bench: %s\n", error.what());
     return 1;

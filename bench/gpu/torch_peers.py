@@ -1,4 +1,4 @@
-"""Times the sixteen workloads in eager PyTorch and under torch.compile.
+"""Times the workloads in eager PyTorch and under torch.compile.
 
 Prints a line for each: its name and the two median times in milliseconds, or nan for a failure.
 """
@@ -36,6 +36,19 @@ def stencil(u: Tensor, out: Tensor) -> None:
     out[1:-1, 1:-1] = STATEMENTS["stencil"](u)
 
 
+EVERYDAY: dict[str, Callable[..., object]] = {
+    "unit_vectors": lambda p: p / (p * p).sum(-1, keepdim=True).sqrt(),
+    "by_row": lambda x, col: (x - col) * col,
+    "two_exps": lambda a, b: a.exp() + b.exp(),
+    "transposed": lambda a, b: a + b.T,
+    "softmax_128": lambda x: x.softmax(-1),
+    "softmax_197": lambda x: x.softmax(-1),
+    "column_mean": lambda x: x.mean(0),
+    "standardise": lambda x: (x - x.mean(0)) / x.std(0, correction=0),
+    "group_norm": lambda x: torch.nn.functional.layer_norm(x, x.shape[-2:]),
+}
+
+
 def workloads(factor: float, device: str) -> dict[str, Workload]:
     """The CPU's workloads, with `factor` times the leading extent."""
 
@@ -61,12 +74,22 @@ def workloads(factor: float, device: str) -> dict[str, Workload]:
         "kl_rows": [(1, R), square],
         "kl_pairs": [(times(256), 1, 1024), (256, 1024)],
         "next_token": [(times(64), 50257)],
+        "unit_vectors": [(times(1 << 20), 3)],
+        "by_row": [(times(1024), R), (times(1024), 1)],
+        "two_exps": [(times(1 << 22),)] * 2,
+        "transposed": [(times(1024), R), (R, times(1024))],
+        "softmax_128": [(times(1 << 15), 128)],
+        "softmax_197": [(times(1 << 15), 197)],
+        "column_mean": [(times(1024), R)],
+        "standardise": [(times(1 << 15), 128)],
+        "group_norm": [(times(64), 32, 8, 196)],
     }
     functions: dict[str, Callable[..., object]] = {
         **STATEMENTS,
         "stencil": stencil,
         "monte_carlo": lambda: STATEMENTS["monte_carlo"](line[0], device),
     }
+    functions.update(EVERYDAY)
     byte_inputs = {"image": 1, "qmul": 2}
     return {
         name: Workload(functions[name], shapes[name], byte_inputs.get(name, 0)) for name in shapes

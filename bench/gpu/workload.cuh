@@ -77,5 +77,6 @@ void measure(const char* name, index_t extra_bytes, const Statement& statement, 
 void run_elementwise(const Sizes& sizes);
 void run_reductions(const Sizes& sizes);
 void run_distributions(const Sizes& sizes);
+void run_everyday(const Sizes& sizes);
 
 }  // namespace bench

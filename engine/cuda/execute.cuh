@@ -1,14 +1,10 @@
-// The entry to the compiled part of the GPU's engine.
+// The GPU's executor, and what the templates ask of the device besides running statements.
 #pragma once
-
-#include <span>
 
 #include <cuda_runtime_api.h>
 
 #include <weft/engine/cuda/runtime/toolkit.cuh>
-#include <weft/engine/diagnostics/explain.hpp>
 #include <weft/engine/tree/storage.hpp>
-#include <weft/kernels/cuda/device_kernel.hpp>
 #include <weft/kernels/ir/scatter.hpp>
 
 namespace weft {
@@ -43,13 +39,6 @@ namespace detail::cuda {
 inline cudaStream_t stream_of(const Cuda& executor) {
   return executor.stream == nullptr ? executor.null_stream : executor.stream;
 }
-
-/// Queues the assignments, as if one after another. `kernel` has all of their routines.
-void execute(std::span<const Assignment> assignments, const Cuda& executor,
-             const DeviceKernel& kernel);
-
-/// How `execute` would run them, with a kernel of these lanes. This needs no GPU.
-Plan describe(std::span<const Assignment> assignments, const Cuda& executor, int lanes);
 
 /// Queues `plan`, whose arrays are on the device. `entry` runs `ScatterBody`.
 void scatter(const Scatter& plan, const Cuda& executor, const void* entry);

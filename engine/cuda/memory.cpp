@@ -5,15 +5,19 @@
 
 #include <weft/engine/cuda/execute.cuh>
 #include <weft/engine/cuda/runtime/submission.cuh>
+#include <weft/engine/tree/residence.hpp>
 
 namespace weft {
 
 bool cuda_available() noexcept { return detail::cuda::has_device(); }
 
-void synchronize() { detail::cuda::check(cudaDeviceSynchronize(), "cudaDeviceSynchronize"); }
+void synchronize() {
+  detail::cuda::check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+  detail::cuda::Mark::note_device_wait();
+}
 
 void synchronize(const Cuda& executor) {
-  const detail::cuda::Submission submission(detail::cuda::stream_of(executor));
+  detail::cuda::Submission submission(detail::cuda::stream_of(executor));
   submission.require_waiting("synchronize");
   submission.wait();
 }

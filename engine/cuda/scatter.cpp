@@ -9,7 +9,7 @@
 namespace weft::detail::cuda {
 namespace {
 
-using Phase = ScatterArguments::Phase;
+using ScatterPhase = ScatterArguments::Phase;
 
 /// One thread writes a line of up to this many indices, which needs no scratch.
 constexpr index_t longest_line_in_order = 256;
@@ -77,7 +77,8 @@ void scatter(const Scatter& plan, const Cuda& executor, const void* entry) {
     device.bids = bids_for(plan, submission);
     device.order = array_of(nullptr, slot_strides(plan.extents), 1, plan.indexed);
     device.tasks *= device.length.divisor();
-    for (const Phase phase : {Phase::clear_bids, Phase::bid, Phase::write_if_highest}) {
+    for (const ScatterPhase phase :
+         {ScatterPhase::clear_bids, ScatterPhase::bid, ScatterPhase::write_if_highest}) {
       device.phase = phase;
       run(device);
     }

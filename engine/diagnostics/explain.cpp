@@ -63,6 +63,15 @@ void note_lanes(Plan& plan, std::string& pack, const Loop& loop) {
 
 }  // namespace
 
+Plan joined(const Plan& first, Plan second) {
+  if (first.description.empty()) return second;
+  second.kernels += first.kernels;
+  second.scratch_bytes += first.scratch_bytes;
+  second.threads = std::max(first.threads, second.threads);
+  second.description += "\nbefore that, for its lines:\n" + first.description;
+  return second;
+}
+
 Plan describe(std::span<const Assignment> assignments, const Cpu& executor) {
   const Schedule schedule(assignments, executor);
   Plan plan;

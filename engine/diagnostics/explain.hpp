@@ -38,6 +38,9 @@ std::ostream& operator<<(std::ostream& out, const Plan& plan);
 
 namespace detail {
 
+/// One plan after another, under the route of the second. The first may be empty.
+Plan joined(const Plan& first, Plan second);
+
 /// How `execute` would run the assignments. A destination without data stands for a new tensor.
 Plan describe(std::span<const Assignment> assignments, const Cpu& executor);
 

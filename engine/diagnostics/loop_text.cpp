@@ -95,8 +95,6 @@ const char* role_text(Pass::Role role) {
       return " (saves an operand that the destination overlaps)";
     case Pass::Role::commits_result:
       return " (copies the result, held back for an overlap or a check)";
-    case Pass::Role::folds_splits:
-      return " (the parts of a reduction)";
     case Pass::Role::result:
       break;
   }

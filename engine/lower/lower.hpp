@@ -148,7 +148,7 @@ struct ForwardingProducer {
 
 /// The base of the `Producer` of a leaf.
 struct LeafProducer {
-  using Work = LeafWork;
+  using Work = NoWork;
   using Subtrees = hana::basic_tuple<>;
 };
 

@@ -1,5 +1,5 @@
 // The kinds of work that a stage can do. Each names its kernels for the CPU here, and
-// engine/cuda/kernel_of.hpp gives it those for the GPU.
+// engine/cuda/planned/kernel_of.hpp gives it those for the GPU.
 #pragma once
 
 #include <weft/engine/lower/flat_node.hpp>
@@ -9,11 +9,8 @@
 
 namespace weft::detail {
 
-/// What a node does if it only passes on the values of a child.
+/// What a leaf does, or a node that only passes on the values of a child.
 struct NoWork {};
-
-/// What a leaf does. The planner may have to copy it.
-struct LeafWork {};
 
 inline namespace WEFT_PACK_NAMESPACE {
 

@@ -5,34 +5,20 @@
 #include <cstddef>
 
 #include <weft/engine/nest/sites.hpp>
-#include <weft/kernels/ops/sums.hpp>
+#include <weft/kernels/ops/terms.hpp>
 
 namespace weft::detail::nest::inline WEFT_PACK_NAMESPACE {
 
-/// How a fold by `Reducer` takes in the values of `Operand`. `term` gives what the reducer is
-/// handed for the values of the children, and `add` appends that to a partial.
+/// The children of a fold by `Reducer` over `Operand`, and how it takes in their values.
 template <class Reducer, tree_node Operand>
 struct Terms {
+  using Taken = PlainTerms<Reducer>;
   template <class N, Binding B, Binding All>
   using Base = BasicSite<N, B, site_t<Operand, All>>;
 
   template <std::size_t I>
   static WEFT_HOST_INLINE const Operand& child(const Operand& operand) {
     return operand;  // NOLINT(bugprone-return-const-ref-from-parameter): part of the tree.
-  }
-
-  template <any_lanes V>
-  static WEFT_HOST_INLINE auto term(V x) {
-    return convert<typename Reducer::partial_t>(x);
-  }
-
-  template <class Partial, integer_lanes Index, any_lanes V>
-  static WEFT_HOST_INLINE Partial add(Partial partial, [[maybe_unused]] Index index, V x) {
-    if constexpr (std::same_as<Reducer, SumOfSquares>) {
-      return mul_add(x, x, partial);
-    } else {
-      return Reducer::append(partial, Reducer::start(term(x), index));
-    }
   }
 };
 
@@ -41,6 +27,7 @@ template <class Reducer, std::floating_point T, class Operation, tree_node... Fa
   requires((std::same_as<Reducer, SumOf<T>> || std::same_as<Reducer, DoubleSum<true>>) &&
            std::same_as<typename Operation::fuses_with_sum, Operation>)
 struct Terms<Reducer, Map<T, Operation, Factors...>> {
+  using Taken = ProductTerms<Operation>;
   template <class N, Binding B, Binding All>
   using Base = BasicSite<N, B, site_t<Factors, All>...>;
 
@@ -48,24 +35,14 @@ struct Terms<Reducer, Map<T, Operation, Factors...>> {
   static WEFT_HOST_INLINE const auto& child(const Map<T, Operation, Factors...>& product) {
     return child_at<I>(children(product));
   }
-
-  template <float_lanes... V>
-  static WEFT_HOST_INLINE auto term(V... x) {
-    return Operation{}(x...);
-  }
-
-  template <float_lanes V, integer_lanes Index, float_lanes... X>
-  static WEFT_HOST_INLINE V add(V partial, Index /*index*/, X... x) {
-    return Operation::added_to(partial, x...);
-  }
 };
 
 /// `R` over `Slots` of `Operand`, as the elements of `N`, which is that reduction or a cast of it.
 template <tree_node N, Binding B, class R, unsigned Slots, tree_node Operand,
-          Binding Folded = folded_axes(B, static_slots<shape_of_t<Operand>>, Slots)>
+          Binding Folded = folded_axes(B, static_slots<shape_of_t<Operand>>(), Slots)>
 struct FoldSite : Terms<R, Operand>::template Base<N, B, B | Folded> {
   using Reducer = R;
-  using Taken = Terms<R, Operand>;
+  using Taken = typename Terms<R, Operand>::Taken;
   static constexpr int bytes = sizeof(typename R::partial_t);
   static constexpr SiteFacts facts{.kind = SiteKind::fold,
                                    .binding = B,
@@ -75,7 +52,9 @@ struct FoldSite : Terms<R, Operand>::template Base<N, B, B | Folded> {
                                    .work = R::has_extra && !R::adds_floats ? 4 : 1,
                                    .is_costly = true,
                                    .rounds = !is_exact_reducer<R>,
-                                   .may_repeat = R::can_lose_range};
+                                   .is_sum = !is_exact_reducer<R> && !R::selects,
+                                   .may_repeat = R::can_lose_range,
+                                   .has_positions = R::has_positions};
 
   static WEFT_HOST_INLINE const Operand& operand(const N& node) {
     return only_child(unwrapped<Reduced<R, Slots, Operand>>(node));
@@ -83,7 +62,7 @@ struct FoldSite : Terms<R, Operand>::template Base<N, B, B | Folded> {
 
   template <std::size_t I>
   static WEFT_HOST_INLINE const auto& child(const N& node) {
-    return Taken::template child<I>(operand(node));
+    return Terms<R, Operand>::template child<I>(operand(node));
   }
 };
 

@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <weft/engine/nest/refusal.hpp>
 #include <weft/engine/nest/site.hpp>
 
 namespace weft::detail::nest {
@@ -20,6 +21,25 @@ struct Vertex {
   int children[most_children]{};
   int twin = 0;  ///< The first site with the same type of node.
 };
+
+/// What keeps these sites from being a nest, before any is placed.
+constexpr Refusal first_refusal(const Vertex* vertices, int count) {
+  if (count > most_sites) return Refusal::too_large;
+  const Vertex& root = vertices[count - 1];
+  for (int site = 0; site != count; ++site) {
+    const Vertex& vertex = vertices[site];
+    if (vertex.arity > most_children) return Refusal::too_large;
+    // Read along other axes, a `let` would be computed once more.
+    if (vertex.facts.is_let && vertex.twin != site) return Refusal::read_two_ways;
+  }
+  for (int i = 1; i != root.arity; ++i) {
+    if (long_axes(vertices[root.children[i]].facts.binding) !=
+        long_axes(vertices[root.children[0]].facts.binding)) {
+      return Refusal::unlike_stores;
+    }
+  }
+  return Refusal::none;
+}
 
 template <class List, class S>
 inline constexpr bool is_listed = false;

@@ -274,25 +274,6 @@ class Outliner {
   int deepest_[most_loops]{};
 };
 
-/// What keeps these sites from being a nest, before any is placed.
-constexpr Refusal first_refusal(const Vertex* vertices, int count) {
-  if (count > most_sites) return Refusal::too_large;
-  const Vertex& root = vertices[count - 1];
-  for (int site = 0; site != count; ++site) {
-    const Vertex& vertex = vertices[site];
-    if (vertex.arity > most_children) return Refusal::too_large;
-    // Read along other axes, a `let` would be computed once more.
-    if (vertex.facts.is_let && vertex.twin != site) return Refusal::read_two_ways;
-  }
-  for (int i = 1; i != root.arity; ++i) {
-    if (long_axes(vertices[root.children[i]].facts.binding) !=
-        long_axes(vertices[root.children[0]].facts.binding)) {
-      return Refusal::unlike_stores;
-    }
-  }
-  return Refusal::none;
-}
-
 constexpr Outline outline_of(const Forest& forest, int register_bytes, bool may_transpose) {
   Outline outline;
   for (KeptSites kept;; outline = {}) {

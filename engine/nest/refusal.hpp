@@ -5,7 +5,7 @@
 
 namespace weft::detail::nest {
 
-/// Each is put into words in engine/diagnostics/route.cpp.
+/// Each is put into words in engine/diagnostics/refusal_text.cpp.
 enum class Refusal : std::uint8_t {
   none,
   // What the types show.
@@ -21,6 +21,8 @@ enum class Refusal : std::uint8_t {
   repeated,
   overlap,
   strided,
+  far_apart,
+  checked_function,
   // What the planner does faster.
   short_rows,
   many_draws,

@@ -43,8 +43,11 @@ struct SiteFacts {
   bool is_check = false;
   /// Whether its result depends on the order of its terms.
   bool rounds = false;
+  /// Whether, besides, it is a sum or a product.
+  bool is_sum = false;
   /// Whether it takes its terms again if a partial leaves its range.
   bool may_repeat = false;
+  bool has_positions = false;  ///< Whether it gives the position of a term.
   bool holds_function = false;
   bool is_scalar = false;
   bool draws = false;    ///< Whether its offsets are those of random words.

@@ -22,11 +22,7 @@ template <class N>
 using value_t = canonical_t<computed_t<typename N::value_type>>;
 
 /// The words that hold an origin and a stride for each axis.
-constexpr int strided_words(Binding binding) {
-  int words = 1;
-  for (; binding != 0; binding >>= 8U) words += axis_at(binding, 0) != 0 ? 1 : 0;
-  return words;
-}
+constexpr int strided_words(Binding binding) { return 1 + rank_of(binding); }
 
 /// Whether two arrays have the same extents and strides.
 template <class A, class B>
@@ -59,9 +55,9 @@ struct Site<Scalar<T>, B> : BasicSite<Scalar<T>, B> {
   }
 };
 
-template <element T, any_shape S, Binding B>
-struct Site<Stored<T, S>, B> : BasicSite<Stored<T, S>, B> {
-  using Node = Stored<T, S>;
+template <element T, any_shape S, Residence Place, Binding B>
+struct Site<Stored<T, S, Place>, B> : BasicSite<Stored<T, S, Place>, B> {
+  using Node = Stored<T, S, Place>;
   static constexpr SiteFacts facts{.kind = SiteKind::array,
                                    .binding = B,
                                    .words = strided_words(B),
@@ -123,12 +119,14 @@ struct Site<Streamed<S>, B> : BasicSite<Streamed<S>, B> {
 template <class N, Binding B>
 struct LinesSite : Site<N, B> {};
 
-template <std::size_t Slot, element T, any_shape S, Binding B>
-struct LinesSite<Lines<Slot, Stored<T, S>>, B> : BasicSite<Lines<Slot, Stored<T, S>>, B> {
-  using Node = Lines<Slot, Stored<T, S>>;
+template <std::size_t Slot, element T, any_shape S, Residence Place, Binding B>
+struct LinesSite<Lines<Slot, Stored<T, S, Place>>, B>
+    : BasicSite<Lines<Slot, Stored<T, S, Place>>, B> {
+  using Array = Stored<T, S, Place>;
+  using Node = Lines<Slot, Array>;
   static constexpr SiteFacts facts = facts_of_offsets(B);
 
-  static WEFT_HOST_INLINE const Stored<T, S>& memory(const Node& node) { return only_child(node); }
+  static WEFT_HOST_INLINE const Array& memory(const Node& node) { return only_child(node); }
   static WEFT_HOST_INLINE Word origin(const Node& node) { return address_of(memory(node).data); }
 
   /// In bytes.
@@ -146,7 +144,7 @@ struct LinesSite<Lines<Slot, Stored<T, S>>, B> : BasicSite<Lines<Slot, Stored<T,
   }
 
   static WEFT_HOST_INLINE bool same(const Node& a, const Node& b) {
-    return Site<Stored<T, S>, 0>::same(memory(a), memory(b));
+    return Site<Array, 0>::same(memory(a), memory(b));
   }
 };
 
@@ -170,6 +168,7 @@ template <element T, class Operation, tree_node... Children, Binding B>
 struct Site<Map<T, Operation, Children...>, B>
     : BasicSite<Map<T, Operation, Children...>, B, site_t<Children, B>...> {
   using Node = Map<T, Operation, Children...>;
+  using Applied = Operation;
   static constexpr SiteFacts facts = facts_of_operation<T, Operation>(
       B, stateful<Operation>, may_be_column<shape_of_t<Node>>(B, last_long_axis(B)));
 
@@ -206,6 +205,7 @@ template <element T, element Held, tree_node L, tree_node I, Binding B>
 struct Site<Map<T, Gather<Held>, Scalar<index_t>, L, I>, B>
     : BasicSite<Map<T, Gather<Held>, Scalar<index_t>, L, I>, B, lines_site_t<L, B>, site_t<I, B>> {
   using Node = Map<T, Gather<Held>, Scalar<index_t>, L, I>;
+  using Applied = Gather<Held>;
   static constexpr SiteFacts facts = facts_of_operation<T, Gather<Held>>(B, 1);
 
   template <std::size_t Child>

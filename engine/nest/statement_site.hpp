@@ -29,8 +29,8 @@ template <class N, Binding Varying>
 inline constexpr bool is_uniform = false;
 template <element T, Binding Varying>
 inline constexpr bool is_uniform<Scalar<T>, Varying> = true;
-template <element T, any_shape S, Binding Varying>
-inline constexpr bool is_uniform<Stored<T, S>, Varying> =
+template <element T, any_shape S, Residence Place, Binding Varying>
+inline constexpr bool is_uniform<Stored<T, S, Place>, Varying> =
     varying_slots<S> == Varying || varying_slots<S> == 0;
 template <element T, class Operation, tree_node... Children, Binding Varying>
 inline constexpr bool is_uniform<Map<T, Operation, Children...>, Varying> =
@@ -57,20 +57,24 @@ constexpr Binding axes_of_destination(bool is_flat, bool is_masked) {
   const index_t size = small_size<S>;
   const bool is_tiny = size != 0 && size <= most_short_elements - (is_flat ? 1 : 0);
   const unsigned every_slot = (1U << max_rank) - 1;
-  const unsigned short_slots = short_slots_of(static_slots<S>, every_slot);
+  const unsigned short_slots = short_slots_of(static_slots<S>(), every_slot);
   const bool has_short = is_tiny || (!is_flat && !is_masked && size == 0);
-  return new_axes(0, static_slots<S>, every_slot, has_short ? short_slots : 0);
+  return new_axes(0, static_slots<S>(), every_slot, has_short ? short_slots : 0);
 }
 
 inline namespace WEFT_PACK_NAMESPACE {
 
+/// Whether a nest can write the values of the site `S` to `Target`. A plain copy of 16-bit floats
+/// keeps their encodings, which the CPU's nest would not, since it widens them.
+template <tree_node Target, class S>
+inline constexpr bool can_store =
+    S::is_known && !(Target::residence == Residence::host && half<typename Target::value_type> &&
+                     is_stored<typename S::Node>);
+
 /// The children of a store: its values, after their mask if they have one.
 template <class W, Binding B, class Source = typename W::Source>
 struct StoreChildren : BasicSite<W, B, site_t<Source, B>> {
-  /// A plain copy of 16-bit floats keeps their encodings, which widening them would not.
-  static constexpr bool is_known =
-      site_t<Source, B>::is_known &&
-      !(half<typename W::Target::value_type> && is_stored<typename site_t<Source, B>::Node>);
+  static constexpr bool is_known = can_store<typename W::Target, site_t<Source, B>>;
 
   template <std::size_t I>
   static WEFT_HOST_INLINE const Source& child(const W& write) {
@@ -81,8 +85,8 @@ struct StoreChildren : BasicSite<W, B, site_t<Source, B>> {
 template <class W, Binding B, element T, tree_node Condition, tree_node Values>
 struct StoreChildren<W, B, Map<T, StoreWhere, Condition, Values>>
     : BasicSite<W, B, site_t<Condition, B>, site_t<Values, B>> {
-  static constexpr bool is_known = site_t<Condition, B>::is_known && site_t<Values, B>::is_known &&
-                                   !(half<T> && is_stored<typename site_t<Values, B>::Node>);
+  static constexpr bool is_known =
+      site_t<Condition, B>::is_known && can_store<typename W::Target, site_t<Values, B>>;
 
   template <std::size_t I>
   static WEFT_HOST_INLINE const auto& child(const W& write) {

@@ -44,6 +44,12 @@ struct LineMapped {
       : shape(with_last_extent(source.shape, Operation::result_length(source.shape[-1], argument))),
         parameter(argument),
         children(source) {}
+
+  /// What `map_lines` gives for the same operation on another source.
+  template <tree_node Other>
+  [[nodiscard]] auto on_lines_of(const Other& other) const {
+    return Lines<last_slot, LineMapped<Operation, Other>>({other, parameter});
+  }
 };
 
 template <line_operation Operation, tree_node Child>

@@ -21,14 +21,7 @@ using StageIds = List<StageId, 2>;
 /// One loop over all of its indices.
 struct Pass {
   /// Why it is there.
-  enum class Role : std::uint8_t {
-    result,
-    hoisted,
-    checks,
-    saves_operand,
-    commits_result,
-    folds_splits
-  };
+  enum class Role : std::uint8_t { result, hoisted, checks, saves_operand, commits_result };
 
   Role role = Role::result;
   Loop loop;

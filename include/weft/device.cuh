@@ -2,13 +2,15 @@
 // nvcc.
 #pragma once
 
-#include <span>
+#include <concepts>
 #include <type_traits>
 
-#include <weft/engine/cuda/execute.cuh>
-#include <weft/engine/cuda/kernel_of.hpp>
-#include <weft/kernels/cuda/scatter.hpp>
 #include <weft/weft.hpp>
+// These come after it, so that a compile error in a node shows a short chain of includes.
+#include <weft/engine/cuda/execute.cuh>
+#include <weft/engine/cuda_routes.cuh>
+#include <weft/engine/line_sources.hpp>
+#include <weft/kernels/cuda/scatter.hpp>
 
 namespace weft {
 namespace detail {
@@ -22,17 +24,51 @@ struct Backend<Cuda> {
     return cuda::allocate(bytes, executor);
   }
 
-  template <class... Statements>
-  WEFT_HIDDEN static void run(std::span<const Assignment> assignments, const Cuda& executor) {
-    if constexpr (sizeof...(Statements) != 0) {
+  template <class... Stores>
+  WEFT_HIDDEN static void run(const Cuda& executor, bool is_fresh, const Stores&... stores) {
+    const auto evaluate = [&]<tree_node N>(const N& source, bool is_wanted) {
+      return is_wanted ? evaluated(source, executor) : unallocated(source);
+    };
+    if constexpr (sizeof...(Stores) != 0) {
       cuda::require_same_toolkit();
-      cuda::execute(assignments, executor, cuda::kernel_of<Statements...>());
+      with_stored_lines(
+          evaluate,
+          [&]<class... Own>(const Own&... own) {
+            cuda::Routes<Own...>::run(executor, is_fresh, own...);
+          },
+          stores...);
     }
   }
 
-  template <class... Statements>
-  static Plan explain(std::span<const Assignment> assignments, const Cuda& executor) {
-    return cuda::describe(assignments, executor, cuda::lanes_of<Statements...>);
+  template <class... Stores>
+  static Plan explain(const Cuda& executor, bool is_fresh, const Stores&... stores) {
+    Plan earlier;
+    const auto note = [&]<tree_node N>(const N& source, bool is_wanted) {
+      auto lines = unallocated(source);
+      if (is_wanted) {
+        earlier =
+            joined(earlier, explain(executor, true, StoreOf<decltype(lines), N>{lines, source}));
+        earlier.scratch_bytes += byte_count(lines.shape.extents(), sizeof(*lines.data));
+      }
+      return lines;
+    };
+    return with_stored_lines(
+        note,
+        [&]<class... Own>(const Own&... own) {
+          return joined(earlier, cuda::Routes<Own...>::explain(executor, is_fresh, own...));
+        },
+        stores...);
+  }
+
+  /// A row-major copy, by the planner. Beside a transfer it is quick, and it spares the compiler a
+  /// nest.
+  template <tree_node N>
+  WEFT_HIDDEN static N compacted(const N& array, const Cuda& executor) {
+    N copy = new_array<typename N::value_type>(array.shape, executor);
+    const Assignment assignment = assignment_of(copy, array, true);
+    using Needs = cuda::StatementNeeds<Statement<typename N::value_type, N>>;
+    cuda::execute({&assignment, 1}, executor, cuda::kernel_with(typename Needs::type{}));
+    return copy;
   }
 
   /// A template, so that only a file that scatters has the kernel.
@@ -40,6 +76,27 @@ struct Backend<Cuda> {
   WEFT_HIDDEN static void scatter(const Scatter& plan, const Cuda& executor) {
     cuda::require_same_toolkit();
     cuda::scatter(plan, executor, cuda::entry_point<Body>());
+  }
+
+ private:
+  template <tree_node N>
+  static Stored<typename N::value_type, shape_of_t<N>, residence> unallocated(const N& like) {
+    return {{}, nullptr, like.shape, dense_strides(like.shape)};
+  }
+
+  /// Calls `use(stores...)`, with the sources of a lone store's line stages stored by `store`.
+  template <class Store, class Use, class... Stores>
+  WEFT_HIDDEN static auto with_stored_lines([[maybe_unused]] const Store& store, const Use& use,
+                                            const Stores&... stores) {
+    if constexpr (sizeof...(Stores) == 1 &&
+                  (reads_line_stage<std::remove_cvref_t<decltype(Stores::source)>> && ...)) {
+      const auto& only = (stores, ...);
+      const auto source = LineSources(store).rewritten(only.source, true);
+      return use(StoreOf<std::remove_cvref_t<decltype(only.target)>,
+                         std::remove_const_t<decltype(source)>>{only.target, source});
+    } else {
+      return use(stores...);
+    }
   }
 };
 
@@ -94,7 +151,11 @@ auto row_major(const E& e, const X& executor) {
     const auto& node = node_of(e);
     if (is_dense(node.shape.extents(), node.strides)) return node;
   }
-  return evaluated(node_of(e), executor);
+  if constexpr (is_stored<node_t<E>> && std::same_as<X, Cuda>) {
+    return Backend<X>::compacted(node_of(e), executor);
+  } else {
+    return evaluated(node_of(e), executor);
+  }
 }
 
 /// A new tensor where `to` runs, with the values of `e`, which are where `from` does.

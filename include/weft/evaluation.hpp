@@ -34,7 +34,7 @@ template <expression E, detail::any_executor X = detail::executor_for_t<detail::
 [[nodiscard]] Plan explain(const E& e, const X& executor = {}) {
   using T = typename E::value_type;
   static_cast<void>(detail::can_run<X, detail::residence_of<E>>());
-  const detail::Stored<T, typename E::shape_type> unallocated{
+  const detail::Stored<T, typename E::shape_type, detail::Backend<X>::residence> unallocated{
       {}, nullptr, e.shape(), detail::dense_strides(e.shape())};
   using Store = detail::StoreOf<std::remove_const_t<decltype(unallocated)>, detail::node_t<E>>;
   return detail::plan_of_stores(executor, true, Store{unallocated, detail::node_of(e)});

@@ -45,4 +45,40 @@ class Divider {
   std::uint32_t shift_ = 0;
 };
 
+/// The same where both numbers are known to be below 2^31.
+class SmallDivider {
+ public:
+  SmallDivider() = default;
+
+  explicit SmallDivider(int divisor) : divisor_(divisor) {
+    const auto wide = static_cast<std::uint64_t>(divisor);
+    shift_ = static_cast<std::uint32_t>(std::bit_width(wide - 1));
+    factor_ = static_cast<std::uint32_t>((((std::uint64_t{1} << shift_) - wide) << 32U) / wide) + 1;
+  }
+
+  [[nodiscard]] WEFT_INLINE int divisor() const { return divisor_; }
+
+  [[nodiscard]] WEFT_INLINE int quotient(int number) const {
+    const auto n = static_cast<std::uint32_t>(number);
+#ifdef __CUDA_ARCH__
+    const std::uint32_t high = __umulhi(n, factor_);
+#else
+    const auto high = static_cast<std::uint32_t>(std::uint64_t{n} * factor_ >> 32U);
+#endif
+    return static_cast<int>((high + n) >> shift_);
+  }
+
+  /// Divides `number`, and gives the remainder.
+  WEFT_INLINE int take_digit(int& number) const {
+    const int whole = number;
+    number = quotient(whole);
+    return whole - number * divisor_;
+  }
+
+ private:
+  int divisor_ = 1;
+  std::uint32_t factor_ = 1;
+  std::uint32_t shift_ = 0;
+};
+
 }  // namespace weft::detail::cuda

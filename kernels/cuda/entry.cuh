@@ -14,14 +14,13 @@ struct DeviceThread {
   __device__ index_t blocks() const { return gridDim.x; }
   __device__ std::byte* shared() const { return shared_memory; }
   __device__ void barrier() const { __syncthreads(); }
-  __device__ Word shuffle(Word value, int bit) const {
-    const unsigned present = threads() < warp_size ? (1U << threads()) - 1 : ~0U;
-    return __shfl_xor_sync(present, value, bit);
+  __device__ std::uint32_t shuffle(std::uint32_t value, int bit) const {
+    return __shfl_xor_sync(~0U, value, bit);
   }
 };
 
 template <class Body>
-__global__ void __launch_bounds__(block_size, Body::blocks_at_once)
+__global__ void __launch_bounds__(Body::most_threads, Body::blocks_at_once)
     entry(const __grid_constant__ typename Body::Arguments arguments) {
   extern __shared__ uint4 weft_shared_memory[];
   Body::run(arguments, DeviceThread{reinterpret_cast<std::byte*>(weft_shared_memory)});

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include <weft/kernels/cuda/divider.hpp>
 #include <weft/kernels/cuda/team.hpp>
 #include <weft/kernels/line.hpp>
 #include <weft/kernels/ops/reducers.hpp>
@@ -33,12 +34,12 @@ class TeamRanking {
     return Rank{ordered} << 64U | ~static_cast<Word>(position);
   }
 
-  [[nodiscard]] WEFT_INLINE Tally count_from(Rank least) const {
+  [[nodiscard]] WEFT_INLINE Scanned<index_t> count_from(Rank least) const {
     index_t count = 0;
     for (index_t i = team_.id(); i < keys_.size; i += team_.size()) {
       count += rank_at(i) >= least ? 1 : 0;
     }
-    return team_.tally(count);
+    return team_.scan(count);
   }
 
   /// A rank that at least `n` keys reach, and no more than there is room for.
@@ -56,7 +57,7 @@ class TeamRanking {
 
   /// Makes candidates of the keys that reach `least`, and returns how many they are.
   [[nodiscard]] WEFT_INLINE index_t collect(Rank least) const {
-    const Tally found = count_from(least);
+    const Scanned<index_t> found = count_from(least);
     index_t next = found.before;
     for (index_t i = team_.id(); i < keys_.size; i += team_.size()) {
       if (const Rank rank = rank_at(i); rank >= least) put(next++, rank);

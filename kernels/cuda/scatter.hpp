@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <weft/kernels/cuda/bundle.hpp>
+#include <weft/kernels/cuda/divider.hpp>
+#include <weft/kernels/cuda/memory.hpp>
 
 namespace weft::detail::cuda {
 
@@ -37,6 +38,7 @@ struct ScatterArguments {
 struct ScatterBody {
   using Arguments = ScatterArguments;
   using Phase = ScatterArguments::Phase;
+  static constexpr int most_threads = block_size;
   static constexpr int blocks_at_once = 1;
 
   template <gpu_thread Thread>

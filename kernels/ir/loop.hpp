@@ -79,13 +79,6 @@ struct Fold {
   int positions = -1;
   index_t elements = 0;  ///< How many go into each result, however the loop is divided.
 
-  // In a split reduction, the GPU folds each of `splits` ranges of the elements into totals of its
-  // own, and a second loop merges those.
-  index_t splits = 1;
-  index_t split_stride = 0;  ///< From one split's totals to the next one's.
-  bool merges = false;       ///< Whether this is that second loop.
-  int partial_extras = -1;   ///< For that loop, the extras of the splits' totals.
-
   /// Whether `operand` holds the fold's totals or positions, which no kernel call sees.
   [[nodiscard]] bool owns(int operand) const {
     return operand == results || operand == extras || operand == positions;

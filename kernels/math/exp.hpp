@@ -79,13 +79,13 @@ WEFT_INLINE Extended<V> reduced_expm1(Extended<V> x, V n) {
 template <float_lanes V>
 WEFT_INLINE V confine_for_exp(V x) {
   return select(x < constant<V>(-104, -746), constant<V>(-176, -1418),
-                smaller(constant<V>(90, 711), x));
+                nan_extreme<false>(constant<V>(90, 711), x));
 }
 
-/// e^x 2^Shift, where that is in the range that `confine_for_exp` leaves.
-template <int Shift = 0, float_lanes V>
+/// e^x, for `x` in the range that `confine_for_exp` leaves.
+template <float_lanes V>
 WEFT_INLINE V confined_exp(V x) {
-  const auto n = WideExponent<V, Shift>::of_exp(x);
+  const auto n = WideExponent<V>::of_exp(x);
   return scale(reduced_exp(minus_ln2_times(x, n.value())), n);
 }
 
@@ -128,7 +128,7 @@ WEFT_INLINE V exp_of_nonpositive(V x) {
   if (are_moderate(x)) [[likely]] {
     return moderate_exp(x);
   }
-  x = larger(constant<V>(-105.3F, -745.8), x);
+  x = nan_extreme<true>(constant<V>(-105.3F, -745.8), x);
   // The shift is odd so that ties round as they do for a `WideExponent`.
   const auto n = NormalExponent<V, (is_single<V> ? 25 : 53)>::of_exp(x);
   return reduced_exp(minus_ln2_times(x, n.value())) * power_of_two(n) *

@@ -6,9 +6,6 @@
 
 #include <weft/kernels/simd/convert.hpp>
 
-/// Marks the path for rare arguments, which would only bloat the loop that calls it.
-#define WEFT_OUT_OF_LINE WEFT_HOST_DEVICE inline __attribute__((noinline))
-
 namespace weft::detail::math {
 
 /// Whether the lanes of `V` are `float`.

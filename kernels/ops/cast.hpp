@@ -105,4 +105,24 @@ WEFT_INLINE auto stored_lanes(V x) {
   return convert<memory_lane_t<lane_t<V>>>(x);
 }
 
+/// Lanes as they lie in an array of `T`, as those that `T` is computed in.
+template <element T, lanes V>
+WEFT_INLINE auto from_memory(V x) {
+  if constexpr (half<T>) {
+    return widen_halves<T>(x);
+  } else {
+    return Cast<canonical_t<T>>{}(x);
+  }
+}
+
+/// Any lanes, converted for an array of `T`.
+template <element T, any_lanes V>
+WEFT_INLINE auto to_memory(V x) {
+  if constexpr (half<T>) {
+    return narrow_halves<T>(x);
+  } else {
+    return stored_lanes(Cast<canonical_t<T>>{}(x));
+  }
+}
+
 }  // namespace weft::detail

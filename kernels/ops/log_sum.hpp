@@ -28,10 +28,12 @@ struct WeightOfLogit : FloatingOp<Cost::high> {
     if (math::are_moderate(x)) [[likely]] {
       return math::moderate_exp<shift>(x);
     }
-    // As in `confine_for_exp`, a result that rounds to zero gets a factor of zero.
-    x = select(x < math::constant<V>(-149, -1101), math::constant<V>(-220, -1772.4),
-               smaller(math::constant<V>(50, 360), x));
-    return math::confined_exp<shift>(x);
+    // As in `exp_of_nonpositive`, one raised power of two does. It is 0 and +inf at these limits.
+    x = nan_extreme<false>(math::constant<V>(25.6F, 316.8), x);
+    x = nan_extreme<true>(math::constant<V>(-151.1F, -1102.1), x);
+    const auto n = math::NormalExponent<V, shift + (math::is_single<V> ? 27 : 55)>::of_exp(x);
+    return math::reduced_exp(math::minus_ln2_times(x, n.value())) * math::power_of_two(n) *
+           math::constant<V>(0x1p-27F, 0x1p-55);
   }
 };
 
@@ -65,8 +67,8 @@ struct SumOfOthers : TwoWordReducer<T, T> {
   /// `later` is one element. A NaN stays the largest, or else goes into the sum.
   template <float_lanes V>
   static WEFT_INLINE Pair<V> append(Pair<V> earlier, Pair<V> later) {
-    return {larger(later.first, earlier.first),
-            earlier.second + smaller(earlier.first, later.first)};
+    return {nan_extreme<true>(later.first, earlier.first),
+            earlier.second + nan_extreme<false>(earlier.first, later.first)};
   }
 
   template <float_lanes V>
@@ -89,10 +91,11 @@ struct SumOfOthers : TwoWordReducer<T, T> {
     using V = Pack<double, N>;
     const auto a_has_unit = is_marked(a.extra);
     const auto b_has_unit = is_marked(b.extra);
-    const V more = b.result + math::zero_unless(a_has_unit & b_has_unit, V(unit_weight<T>));
-    math::Extended<V> sum{a.result + more, V(0)};
+    const V unit = math::zero_unless(a_has_unit & b_has_unit, V(unit_weight<T>));
+    math::Extended<V> sum{(a.result + b.result) + unit, V(0)};
     if constexpr (std::same_as<T, double>) {
-      const auto exact = extended_sum<V>({a.result, unmarked(a.extra)}, {more, unmarked(b.extra)});
+      auto exact = extended_sum<V>({a.result, unmarked(a.extra)}, {b.result, unmarked(b.extra)});
+      exact.high = exact.high + unit;
       const auto is_finite = is_in_range(sum.high);
       sum = {select(is_finite, exact.high, sum.high), math::zero_unless(is_finite, exact.low)};
     }

@@ -20,6 +20,7 @@ inline constexpr T lowest_finite = std::numeric_limits<T>::lowest();
 struct LargerOrNan {
   template <float_lanes V>
   WEFT_INLINE V operator()(V a, V b) const {
+    if constexpr (has_nan_extremes<V>) return nan_extreme<true>(a, b);
     return bits_as<lane_t<V>>(bits_of(larger(b, a)) | is_nan(b).bits);
   }
 };
@@ -28,6 +29,7 @@ struct LargerOrNan {
 template <std::floating_point T>
 struct LargestWeight : PlainReducer<LargestWeight<T>, LargerOrNan, T, T, T> {
   static constexpr const char* name = "max";
+  static constexpr bool selects = true;
   static constexpr T neutral = bound_of<T, true>;
   static constexpr T empty_result = neutral;
 };

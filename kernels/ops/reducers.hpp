@@ -1,6 +1,8 @@
 // What each reduction does to its elements. A reducer has two accumulators: a short run of elements
 // is combined in a fast one, the partial, which is then added to a `Total` that is wide enough for
-// the order not to matter. This file has what all reducers share, and those that select an element.
+// the order not to matter. `accumulate(a, b)` has the bits of `accumulate(b, a)`, so that the
+// threads of a GPU which exchange their totals agree. This file has what all reducers share, and
+// those that select an element.
 #pragma once
 
 #include <concepts>
@@ -49,6 +51,9 @@ struct ReducerTraits {
   /// Whether seeing an element twice changes nothing. It then needs no `neutral` element, but
   /// only an `empty_partial<V>()`.
   static constexpr bool ignores_repeats = false;
+  /// Whether its result is one of its elements, so that their order changes at most a zero or a
+  /// NaN.
+  static constexpr bool selects = false;
   /// Whether its partial is a floating sum of `term(values)`, which a formula's loop can add up.
   static constexpr bool adds_floats = false;
 };
@@ -179,6 +184,9 @@ struct Extreme : PlainReducer<Extreme<In, Largest>, std::conditional_t<Largest, 
 struct Larger {
   template <float_lanes V>
   WEFT_INLINE V operator()(V a, V b) const {
+#ifdef __CUDA_ARCH__
+    if constexpr (V::size == 1) return V(std::fmax(a.part[0], b.part[0]));
+#endif
     return larger(b, a);
   }
 };
@@ -187,6 +195,7 @@ struct Larger {
 template <std::floating_point T>
 struct Peak : PlainReducer<Peak<T>, Larger, T, T, T> {
   static constexpr const char* name = "max";
+  static constexpr bool selects = true;
   static constexpr T neutral = bound_of<T, true>;
   static constexpr T empty_result = neutral;
 };

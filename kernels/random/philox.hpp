@@ -23,9 +23,9 @@ inline constexpr std::uint32_t philox_factor1 = 0xcd9e8d57U;
 inline constexpr std::uint32_t philox_bump0 = 0x9e3779b9U;
 inline constexpr std::uint32_t philox_bump1 = 0xbb67ae85U;
 
-/// Four 32-bit words for each lane. A word is the lower half of its lane, which is where the
-/// widening multiplication wants it; the upper half means nothing.
-template <double_word_lanes V>
+/// Four 32-bit words for each lane. In a lane of 64 bits a word is the lower half, which is where a
+/// CPU's widening multiplication wants it; the upper half means nothing.
+template <integer_lanes V>
 struct PhiloxBlock {
   V word0;
   V word1;
@@ -41,16 +41,39 @@ struct PhiloxBlock {
   static WEFT_INLINE V joined(V lower, V upper) { return (lower & V(0xffffffffU)) | (upper << 32); }
 };
 
+/// The two words of a product.
+template <integer_lanes V>
+struct WordProduct {
+  V high;
+  V low;
+};
+
+template <double_word_lanes V>
+WEFT_INLINE WordProduct<V> word_product(V word, std::uint32_t factor) {
+  const V product = multiply_halves(word, V(factor));
+  return {product >> 32, product};
+}
+
+template <word_lanes V>
+  requires(V::size == 1)
+WEFT_INLINE WordProduct<V> word_product(V word, std::uint32_t factor) {
+#ifdef __CUDA_ARCH__
+  return {V(__umulhi(word.part[0], factor)), word * V(factor)};
+#else
+  return {V(std::uint64_t{word.part[0]} * factor >> 32U), word * V(factor)};
+#endif
+}
+
 /// The rounds from `Round` on.
-template <unsigned Round, double_word_lanes V>
+template <unsigned Round, integer_lanes V>
 WEFT_INLINE PhiloxBlock<V> philox_rounds(const PhiloxBlock<V>& x, V key0, V key1) {
   if constexpr (Round == philox_round_count) {
     return x;
   } else {
-    const V left = multiply_halves(x.word0, V(philox_factor0));
-    const V right = multiply_halves(x.word2, V(philox_factor1));
+    const auto left = word_product(x.word0, philox_factor0);
+    const auto right = word_product(x.word2, philox_factor1);
     return philox_rounds<Round + 1, V>(
-        {(right >> 32) ^ (x.word1 ^ key0), right, (left >> 32) ^ (x.word3 ^ key1), left},
+        {right.high ^ (x.word1 ^ key0), right.low, left.high ^ (x.word3 ^ key1), left.low},
         key0 + V(philox_bump0), key1 + V(philox_bump1));
   }
 }
@@ -61,4 +84,16 @@ WEFT_INLINE PhiloxBlock<V> philox(std::uint64_t key, V low, std::uint64_t high) 
   return philox_rounds<0, V>({low, low >> 32, V(high), V(high >> 32U)}, V(key), V(key >> 32U));
 }
 
+inline namespace WEFT_PACK_NAMESPACE {
+
+/// The words of one such block, as a GPU thread computes them.
+WEFT_INLINE LaneArray<std::uint32_t, 4> philox_words(std::uint64_t key, std::uint64_t low,
+                                                     std::uint64_t high) {
+  using V = Pack<std::uint32_t, 1>;
+  const auto x =
+      philox_rounds<0, V>({V(low), V(low >> 32U), V(high), V(high >> 32U)}, V(key), V(key >> 32U));
+  return {{x.word0.part[0], x.word1.part[0], x.word2.part[0], x.word3.part[0]}};
+}
+
+}  // namespace WEFT_PACK_NAMESPACE
 }  // namespace weft::detail

@@ -163,7 +163,7 @@ struct StreamInput {
     const Stream stream{source.constants[FirstConstant], source.constants[FirstConstant + 1]};
     if constexpr (Source::size == 1) {
       const auto index = Pack<std::uint64_t, 1>::load(source.inputs[FirstInput]).part[0];
-      return {stream, index, source.blocks[FirstInput].word_at(stream, index)};
+      return {stream, index, LastBlock{}.word_at(stream, index)};
     } else {
       return {stream, source.inputs[FirstInput]};
     }

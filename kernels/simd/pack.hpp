@@ -308,6 +308,30 @@ WEFT_INLINE auto is_nan(V x) {
   return x != x;  // NOLINT(misc-redundant-expression)
 }
 
+/// Whether one instruction gives the larger or the smaller of two `V`s, and NaN if either is.
+template <float_lanes V>
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+inline constexpr bool has_nan_extremes = V::size == 1 && std::same_as<lane_t<V>, float>;
+#else
+inline constexpr bool has_nan_extremes = false;
+#endif
+
+/// That instruction. Elsewhere it is `larger` or `smaller`, which is the same if `a` is a number
+/// other than zero.
+template <bool Largest, float_lanes V>
+WEFT_INLINE V nan_extreme(V a, V b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (has_nan_extremes<V> && Largest) {
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(b.part[0]) : "f"(a.part[0]));
+    return b;
+  } else if constexpr (has_nan_extremes<V>) {
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(b.part[0]) : "f"(a.part[0]));
+    return b;
+  }
+#endif
+  return Largest ? larger(a, b) : smaller(a, b);
+}
+
 /// The lanes of a pack in memory, where they can be indexed.
 template <element T, int N>
 struct LaneArray {

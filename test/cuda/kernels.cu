@@ -1,6 +1,6 @@
 // What only nvcc can show. tools/check_ptx.py reads the comments that start with "kernel": this
-// file has just so many kernels, each takes at most so many registers, and it has just so many
-// 128-bit loads and stores. Each kernel can also copy, which takes one of each.
+// file has just so many nests, each takes at most so many registers, and it has just so many
+// 128-bit loads and stores.
 #include <cmath>
 #include <cstdint>
 #include <string>
@@ -12,10 +12,8 @@ namespace weft::test {
 using Vector = DeviceTensor<float, dyn>;
 
 TEST_CASE("statements of one form share a kernel, whatever their shapes") {
-  // A copy between the sides has a kernel for each element type, for operands that are strided.
-  // kernel: 64 registers, 2 loads, 2 stores
   const auto x = random(1000);
-  // kernel: 64 registers, 3 loads, 2 stores
+  // kernel: 64 registers, 8 loads, 4 stores
   const DeviceTensor y = x.device + 3 * x.device;
   check_equal(y, eval(x.host + 3 * x.host));
   const Vector z = x.device(range({}, {}, -1)) + 2.5 * y;
@@ -23,23 +21,39 @@ TEST_CASE("statements of one form share a kernel, whatever their shapes") {
 }
 
 TEST_CASE("narrow elements are read and written 128 bits at a time") {
-  // The two kernels of the copies between the sides:
-  // kernel: 80 registers, 2 loads, 2 stores
-  // kernel: 80 registers, 1 loads, 1 stores
-
-  // kernel: 80 registers, 2 loads, 2 stores
+  // kernel: 64 registers, 2 loads, 2 stores
   check_bits([](const auto& a) { return a * 0.5; }, random<bfloat16>(1000));
-  // kernel: 120 registers, 4 loads, 2 stores
+  // kernel: 64 registers, 3 loads, 1 stores
   check_bits([](const auto& a) { return a * a + a; }, random<std::uint8_t>(1000));
 }
 
 TEST_CASE("a tree with reductions is one kernel") {
-  // kernel: 96 registers
+  // kernel: 64 registers
   check_near(1e-6, [](const auto& a) { return softmax(a); }, random(10, 100));
-  // kernel: 128 registers
+  // kernel: 64 registers
   check_near(1e-5, [](const auto& a) { return layer_norm(a); }, random(10, 100));
-  // kernel: 84 registers
+  // kernel: 64 registers
   check_near(1e-5, [](const auto& a) { return sum(a, axis<0>); }, random(10, 100));
+}
+
+TEST_CASE("long chains, costly functions, samplers and divergences fit 64 registers too") {
+  const auto x = random(10, 100);
+  // kernel: 64 registers
+  check_bits([](const auto& a, const auto& b) { return (a * b + a) * (a - b) + 0.5 * b * b - a; },
+             x, x);
+  // kernel: 64 registers
+  check_bits([](const auto& a, const auto& b) { return gelu(a + b); }, x, random(100));
+  const auto dropout = [](const auto& a) {
+    Generator gen(2);
+    return a * bernoulli(gen, 0.9, a.shape()) / 0.9;
+  };
+  // kernel: 64 registers
+  check_bits(dropout, random(1000));
+  const auto kl = [](const auto& p, const auto& q) {
+    return kl_divergence(Categorical(logits(p)), Categorical(logits(q)));
+  };
+  // kernel: 64 registers
+  check_near(1e-5, kl, random(1, 100), x);
 }
 
 /// The host's pass and the GPU's both check this, so they agree on a stage's constants.
@@ -53,16 +67,16 @@ void check_lambdas() {
   const auto x = random(100);
   const float slope = 3;
   const auto line = [slope] __host__ __device__(float v) { return slope * v; };
-  // kernel: 80 registers, 2 loads, 2 stores
+  // kernel: 64 registers, 1 loads, 1 stores
   check_equal(eval(elementwise(line, x.device)), eval(slope * x.host));
   const auto half = [] __host__ __device__(float v) { return v / 2; };
   check_takes_one_constant(half);
-  // kernel: 80 registers, 2 loads, 2 stores
+  // kernel: 64 registers, 1 loads, 1 stores
   check_equal(eval(elementwise(half, x.device + 3)), eval(elementwise(half, x.host + 3)));
   // nvcc makes this one empty on the GPU only.
   const auto twice = [=] __host__ __device__(float v) { return 2 * v; };
   check_takes_one_constant(twice);
-  // kernel: 80 registers, 2 loads, 2 stores
+  // kernel: 64 registers, 1 loads, 1 stores
   check_equal(eval(elementwise(twice, x.device + 3)), eval(2 * (x.host + 3)));
   // On host data, a function needs nothing of the GPU, and makes no kernel.
   const auto digits = [](float v) { return std::to_string(std::lround(v * v)).size(); };

@@ -2,6 +2,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <string>
 #include <vector>
 
 #include "support.hpp"
@@ -98,14 +99,16 @@ TEST_CASE("multinomial's checks throw as on the CPU, and the GPU stays usable") 
   check_effect(0, draw, out, good);
 }
 
-TEST_CASE("a token is drawn from logits in one kernel") {
+TEST_CASE("a token is drawn from logits whose weights a nest has made") {
   const auto token = [](const auto& z) {
     Generator gen(5);
     return Categorical(logits(z / 0.8)).sample(gen);
   };
   const auto z = random(9, 5027);
   check_bits(token, z);
-  CHECK(explain(token(z.device)).kernels == 1);
+  const Plan plan = explain(token(z.device));
+  CHECK(plan.kernels == 3);
+  CHECK(plan.description.find("by rows") != std::string::npos);
 }
 
 TEST_CASE("KL divergence broadcasts both ways, and stores no pairs") {

@@ -12,26 +12,6 @@
 
 namespace weft::detail::nest::inline WEFT_PACK_NAMESPACE {
 
-/// Lanes as they lie in an array of `T`, as those that `T` is computed in.
-template <element T, lanes V>
-WEFT_HOST_INLINE auto from_memory(V x) {
-  if constexpr (half<T>) {
-    return widen_halves<T>(x);
-  } else {
-    return Cast<canonical_t<T>>{}(x);
-  }
-}
-
-/// Any lanes, converted for an array of `T`.
-template <element T, any_lanes V>
-WEFT_HOST_INLINE auto to_memory(V x) {
-  if constexpr (half<T>) {
-    return narrow_halves<T>(x);
-  } else {
-    return stored_lanes(Cast<canonical_t<T>>{}(x));
-  }
-}
-
 /// The elements that a step reads or writes in an array with the layout `L`, as packs `V`.
 template <lanes V, class L, int Width, class Step, bool MayBeColumn>
 class Access {

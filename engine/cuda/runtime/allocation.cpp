@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <exception>
@@ -6,8 +7,10 @@
 #include <iterator>
 #include <limits>
 #include <map>
+#include <utility>
 
 #include <weft/engine/cuda/runtime/allocation.cuh>
+#include <weft/engine/cuda/runtime/per_thread.hpp>
 
 /// The address of the `Registry`. Shared libraries that each contain weft share this one symbol, so
 /// that work on a tensor stays ordered when it passes between them. The number in its name, which
@@ -15,15 +18,15 @@
 extern "C" {
 #if defined(__clang__) && defined(__linux__)
 // g++ makes an inline variable unique even among plugins that are loaded apart, but clang does not.
-__attribute__((visibility("default"))) extern void* weft_cuda_registry_1;
+__attribute__((visibility("default"))) extern void* weft_cuda_registry_2;
 asm(R"(.pushsection .bss
        .balign 8
-       .type weft_cuda_registry_1, %gnu_unique_object
-       .size weft_cuda_registry_1, 8
-       weft_cuda_registry_1: .zero 8
+       .type weft_cuda_registry_2, %gnu_unique_object
+       .size weft_cuda_registry_2, 8
+       weft_cuda_registry_2: .zero 8
        .popsection)");
 #else
-__attribute__((visibility("default"))) inline void* weft_cuda_registry_1 = nullptr;
+__attribute__((visibility("default"))) inline void* weft_cuda_registry_2 = nullptr;
 #endif
 }
 
@@ -34,11 +37,20 @@ namespace {
 /// has ended are dropped.
 constexpr std::size_t many_touches = 16;
 
+/// Memory that no tensor has any more, and the work that may still be using it.
+struct Released {
+  std::byte* data;
+  int device;
+  Touches touches;
+};
+
 /// The allocations of the whole process.
 struct Registry {
   std::mutex mutex;
   std::map<const std::byte*, std::weak_ptr<Allocation>> allocations;
+  std::atomic<std::uint64_t> made{1};  ///< It grows with each new allocation.
   Allocation borrowed;
+  std::vector<Released> held_up;  ///< A capture was in the way of their frees.
   std::map<int, cudaStream_t> side_streams;
 };
 
@@ -48,7 +60,7 @@ Registry& registry() {
     auto made = std::make_unique<Registry>();
     void* found = nullptr;
     const bool is_first =
-        std::atomic_ref(weft_cuda_registry_1).compare_exchange_strong(found, made.get());
+        std::atomic_ref(weft_cuda_registry_2).compare_exchange_strong(found, made.get());
     return is_first ? made.release() : static_cast<Registry*>(found);
   }();
   return *instance;
@@ -84,50 +96,75 @@ cudaStream_t side_stream() {
   return stream;
 }
 
-/// Makes a device current for a while.
-class OnDevice {
- public:
-  explicit OnDevice(int device) : before_(current_device()), is_other_(device != before_) {
-    if (is_other_) check(cudaSetDevice(device), "cudaSetDevice");
-  }
-  OnDevice(const OnDevice&) = delete;
-  OnDevice& operator=(const OnDevice&) = delete;
-  ~OnDevice() {
-    if (is_other_) succeeded(cudaSetDevice(before_));
-  }
-
- private:
-  int before_;
-  bool is_other_;
-};
-
 /// Whether all of `touches` are on this thread's default stream, and that can take more work.
 bool are_on_default_stream(const Touches& touches) {
   if (is_capturing(cudaStreamPerThread)) return false;
-  unsigned long long id = 0;
-  check(cudaStreamGetId(cudaStreamPerThread, &id), "cudaStreamGetId");
-  return std::ranges::all_of(touches,
-                             [id](const Touch& touch) { return touch.mark->stream_id() == id; });
+  return std::ranges::all_of(touches, [id = id_of(cudaStreamPerThread)](const Touch& touch) {
+    return touch.mark->stream_id() == id;
+  });
 }
 
-}  // namespace
+void free_in_order(const Released& memory) {
+  const OnDevice owner(memory.device);
+  const OutsideCapture outside;
 
-OutsideCapture::OutsideCapture(cudaStreamCaptureMode mode)
-    : mode_(mode), is_set_(succeeded(cudaThreadExchangeStreamCaptureMode(&mode_))) {
-  // If the thread was in relaxed mode already, this restores that mode, which is the least strict.
-  if (is_set_ && mode_ == cudaStreamCaptureModeRelaxed) {
-    is_set_ = !succeeded(cudaThreadExchangeStreamCaptureMode(&mode_));
+  // On the stream that used it, the memory can serve the very next allocation.
+  if (are_on_default_stream(memory.touches)) {
+    check(cudaFreeAsync(memory.data, cudaStreamPerThread), "cudaFreeAsync");
+    return;
+  }
+  for (const Touch& touch : memory.touches) {
+    if (cudaEvent_t event = touch.mark->event())
+      check(cudaStreamWaitEvent(side_stream(), event), "cudaStreamWaitEvent");
+  }
+  check(cudaFreeAsync(memory.data, side_stream()), "cudaFreeAsync");
+}
+
+/// Frees `memory`, or else leaves it for a later allocation or free to try again.
+void release(Released memory) {
+  try {
+    free_in_order(memory);
+  } catch (const std::exception&) {
+    const std::scoped_lock lock(registry().mutex);
+    registry().held_up.push_back(std::move(memory));
   }
 }
 
-bool is_capturing(cudaStream_t stream) {
-  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  check(cudaStreamIsCapturing(stream, &status), "cudaStreamIsCapturing");
-  return status != cudaStreamCaptureStatusNone;
+void release_held_up() {
+  std::vector<Released> list;
+  {
+    const std::scoped_lock lock(registry().mutex);
+    list.swap(registry().held_up);
+  }
+  for (Released& memory : list) release(std::move(memory));
 }
 
+/// What a thread has found out lately.
+struct Recent {
+  struct Answer {
+    const void* address = nullptr;
+    std::weak_ptr<Allocation> allocation;
+    std::uint64_t borrowed_at = 0;  ///< If no allocation held it, `Registry::made` at that time.
+  };
+
+  Answer& answer_for(const void* address) {
+    auto* const found = std::ranges::find(answers, address, &Answer::address);
+    return found != answers.end() ? *found : answers[next++ % answers.size()] = {address, {}, 0};
+  }
+
+  std::array<Answer, 32> answers;
+  std::size_t next = 0;
+  std::weak_ptr<Mark> borrowed_mark;
+};
+
+}  // namespace
+
 std::byte* allocate_in_order(index_t bytes, cudaStream_t stream) {
-  side_stream();
+  thread_local int prepared = -1;
+  if (const int device = current_device(); device != prepared) {
+    side_stream();
+    prepared = device;
+  }
   const OutsideCapture outside;
   void* data = nullptr;
   check(cudaMallocAsync(&data, static_cast<std::size_t>(std::max<index_t>(bytes, 1)), stream),
@@ -135,23 +172,15 @@ std::byte* allocate_in_order(index_t bytes, cudaStream_t stream) {
   return static_cast<std::byte*>(data);
 }
 
-Mark::Mark(cudaStream_t stream) {
-  cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "cudaEventCreateWithFlags");
-  event_.reset(event);
-  watch_for_exit();
-  check(cudaEventRecord(event, stream), "cudaEventRecord");
-  check(cudaStreamGetId(stream, &stream_id_), "cudaStreamGetId");
-}
-
 std::shared_ptr<Allocation> Allocation::make(index_t bytes, cudaStream_t stream) {
+  release_held_up();
   auto allocation = std::make_shared<Allocation>();
   allocation->device_ = current_device();
   const OutsideCapture outside;
   if (is_capturing(stream)) stream = side_stream();
   std::byte* const data = allocate_in_order(bytes, stream);
   try {
-    allocation->touches_ = {{std::make_shared<const Mark>(stream), true}};
+    allocation->touches_ = {{Mark::after(stream, id_of(stream)), true}};
   } catch (const std::exception&) {
     // Without a mark, no other stream can free it: earlier work on this one may still be using it.
     succeeded(cudaFreeAsync(data, stream));
@@ -161,21 +190,41 @@ std::shared_ptr<Allocation> Allocation::make(index_t bytes, cudaStream_t stream)
   allocation->bytes_ = bytes;
   const std::scoped_lock lock(registry().mutex);
   registry().allocations[allocation->data_] = allocation;
+  ++registry().made;
   return allocation;
 }
 
 std::shared_ptr<Allocation> Allocation::holding(const void* address) {
-  const auto* byte = static_cast<const std::byte*>(address);
+  auto* const recent = per_thread<Recent>();
+  Recent::Answer unkept;
+  Recent::Answer& answer = recent != nullptr ? recent->answer_for(address) : unkept;
   // This is declared before the lock, so that it is destroyed after it: if it is the last owner,
   // the allocation's destructor takes the same lock.
-  std::shared_ptr<Allocation> found;
+  std::shared_ptr<Allocation> found = answer.allocation.lock();
+  if (found || answer.borrowed_at == registry().made) return found;
+
+  const auto* byte = static_cast<const std::byte*>(address);
   const std::scoped_lock lock(registry().mutex);
   const auto after = registry().allocations.upper_bound(byte);
   if (after != registry().allocations.begin()) found = std::prev(after)->second.lock();
-  return found && std::less<>{}(byte, found->data_ + found->bytes_) ? found : nullptr;
+  if (found && std::less<>{}(byte, found->data_ + found->bytes_)) {
+    answer.allocation = found;
+    return found;
+  }
+  answer.borrowed_at = registry().made;
+  return nullptr;
 }
 
 Allocation& Allocation::borrowed() { return registry().borrowed; }
+
+void Allocation::note_borrowed(const std::shared_ptr<Mark>& mark) {
+  auto* const recent = per_thread<Recent>();
+  if (recent != nullptr && recent->borrowed_mark.lock() == mark) return;
+  // It is noted as a read even if it writes, so that it replaces only this stream's last mark, and
+  // leaves those of other streams.
+  borrowed().note({mark, /*writes=*/false}, {});
+  if (recent != nullptr) recent->borrowed_mark = mark;
+}
 
 Allocation::~Allocation() {
   if (data_ == nullptr) return;
@@ -185,32 +234,19 @@ Allocation::~Allocation() {
   }
   if (is_exiting()) return;
   try {
-    free_in_order();
+    release_held_up();
+    release({data_, device_, std::move(touches_)});
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-    // The context has failed, and its memory goes with it.
+    // The host is out of memory.
   }
 }
 
-void Allocation::free_in_order() const {
-  const OnDevice owner(device_);
-  const OutsideCapture outside;
-
-  // On the stream that used it, the memory can serve the very next allocation.
-  if (are_on_default_stream(touches_)) {
-    check(cudaFreeAsync(data_, cudaStreamPerThread), "cudaFreeAsync");
-    return;
-  }
-  for (const Touch& touch : touches_) {
-    check(cudaStreamWaitEvent(side_stream(), touch.mark->event()), "cudaStreamWaitEvent");
-  }
-  check(cudaFreeAsync(data_, side_stream()), "cudaFreeAsync");
-}
-
-Touches Allocation::touches_before(bool writes) const {
+Touches Allocation::touches_before(bool writes, std::optional<StreamId> stream) const {
   Touches touches;
   const std::scoped_lock lock(mutex_);
-  std::ranges::copy_if(touches_, std::back_inserter(touches),
-                       [writes](const Touch& touch) { return writes || touch.writes; });
+  std::ranges::copy_if(touches_, std::back_inserter(touches), [&](const Touch& touch) {
+    return (writes || touch.writes) && touch.mark->stream_id() != stream;
+  });
   return touches;
 }
 
@@ -218,10 +254,12 @@ void Allocation::note(const Touch& touch, const Touches& awaited) {
   const std::scoped_lock lock(mutex_);
   // Drops the touches that end before the new one does, since waiting for it covers them too.
   std::erase_if(touches_, [&](const Touch& earlier) {
-    if (touch.writes) return std::ranges::count(awaited, earlier) != 0;
-    return !earlier.writes && earlier.mark->stream_id() == touch.mark->stream_id();
+    if (earlier.mark->stream_id() == touch.mark->stream_id())
+      return touch.writes || !earlier.writes;
+    return touch.writes && std::ranges::count(awaited, earlier) != 0;
   });
   if (touches_.size() >= many_touches) {
+    const OutsideCapture outside;
     std::erase_if(touches_, [](const Touch& earlier) { return earlier.mark->is_reached(); });
   }
   touches_.push_back(touch);

@@ -10,9 +10,6 @@
 namespace weft::detail::cuda {
 namespace {
 
-/// A kernel has to ask for more shared memory than this.
-constexpr index_t default_shared_bytes = 49152;
-
 /// Keeps a buffer alive for as long as a CUDA graph that uses it.
 struct Hold {
   std::shared_ptr<Allocation> allocation;
@@ -31,6 +28,7 @@ void retire(void* object) {
 }
 
 void release_retired_holds() {
+  if (retired_holds.load() == nullptr) return;
   for (Hold* hold = retired_holds.exchange(nullptr); hold != nullptr;) {
     delete std::exchange(hold, hold->next);
   }
@@ -38,8 +36,8 @@ void release_retired_holds() {
 
 }  // namespace
 
-Submission::Submission(cudaStream_t stream)
-    : stream_(stream), device_(current_device()), is_captured_(is_capturing(stream)) {
+Submission::Submission(cudaStream_t stream) : stream_(stream), device_(current_device()) {
+  if (!is_capturing(stream)) id_ = id_of(stream);
   release_retired_holds();
 }
 
@@ -54,7 +52,7 @@ Submission::~Submission() {
 }
 
 void Submission::require_waiting(const char* what) const {
-  if (!is_captured_) return;
+  if (!is_captured()) return;
   throw CudaError(std::string(what) +
                   " has to wait for the GPU, so it cannot be captured in a graph");
 }
@@ -70,25 +68,27 @@ void Submission::use(const void* address, bool writes) {
     throw CudaError("a tensor is on device " + std::to_string(allocation->device()) +
                     ", but the current device is " + std::to_string(device_));
   }
-  Touches earlier = allocation->touches_before(writes);
+  Touches earlier = allocation->touches_before(writes, id_);
   await(earlier);
-  if (is_captured_) keep_for_graph(allocation);
+  if (is_captured()) keep_for_graph(allocation);
   uses_.push_back({allocation, writes, std::move(earlier)});
 }
 
 void Submission::use_after_all(const void* address, bool writes) {
   use(address, writes);
-  if (borrows_) await(Allocation::borrowed().touches_before(/*writes=*/true));
+  if (borrows_) await(Allocation::borrowed().touches_before(/*writes=*/true, id_));
 }
 
 void Submission::await(const Touches& touches) const {
   for (const Touch& touch : touches) {
-    if (is_captured_) {
+    cudaEvent_t event = touch.mark->event();
+    if (event == nullptr) continue;
+    if (is_captured()) {
       // A graph cannot depend on work outside it.
       const OutsideCapture outside;
-      check(cudaEventSynchronize(touch.mark->event()), "cudaEventSynchronize");
+      check(cudaEventSynchronize(event), "cudaEventSynchronize");
     } else {
-      check(cudaStreamWaitEvent(stream_, touch.mark->event()), "cudaStreamWaitEvent");
+      check(cudaStreamWaitEvent(stream_, event), "cudaStreamWaitEvent");
     }
   }
 }
@@ -112,13 +112,8 @@ std::byte* Submission::scratch(index_t bytes) {
   return scratch_.emplace_back(allocate_in_order(bytes, stream_));
 }
 
-void Submission::launch(const void* entry, const Grid& grid, const void* argument) const {
-  if (grid.shared_bytes > default_shared_bytes) {
-    // Always the same limit, since other threads may be launching this kernel too.
-    check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(most_shared_bytes)),
-          "cudaFuncSetAttribute");
-  }
+void Submission::launch(const void* entry, const Grid& grid, const void* argument) {
+  is_done_ = false;
   void* arguments[]{const_cast<void*>(argument)};
   check(cudaLaunchKernel(entry, dim3(static_cast<unsigned>(grid.blocks)),
                          dim3(static_cast<unsigned>(grid.threads)), arguments,
@@ -126,36 +121,37 @@ void Submission::launch(const void* entry, const Grid& grid, const void* argumen
         "cudaLaunchKernel");
 }
 
-void Submission::copy(void* to, const void* from, index_t bytes) const {
+void Submission::copy(void* to, const void* from, index_t bytes) {
+  is_done_ = false;
   const OutsideCapture outside(cudaStreamCaptureModeThreadLocal);
   check(cudaMemcpyAsync(to, from, static_cast<std::size_t>(bytes), cudaMemcpyDefault, stream_),
         "cudaMemcpyAsync");
 }
 
-void Submission::clear(void* to, index_t bytes) const {
+void Submission::clear(void* to, index_t bytes) {
+  is_done_ = false;
   check(cudaMemsetAsync(to, 0, static_cast<std::size_t>(bytes), stream_), "cudaMemsetAsync");
 }
 
-void Submission::wait() const {
+void Submission::wait() {
   // This mode allows the wait while other threads capture, but not while this one does: the wait
   // would not cover the work that it has captured so far.
   const OutsideCapture outside(cudaStreamCaptureModeThreadLocal);
   check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
+  if (id_) Mark::note_wait(*id_);
+  is_done_ = true;
 }
 
 void Submission::finish() {
-  const bool needs_mark = borrows_ || !uses_.empty();
-  if (!needs_mark && scratch_.empty()) return;
-  const OutsideCapture outside;
-  if (!is_captured_ && needs_mark) {
-    const auto mark = std::make_shared<const Mark>(stream_);
+  if (id_ && !is_done_ && (borrows_ || !uses_.empty())) {
+    const std::shared_ptr<Mark> mark = Mark::after(stream_, *id_);
     for (const Use& use : uses_) use.allocation->note({mark, use.writes}, use.awaited);
-    // Work on borrowed memory is noted as a read even if it writes, so that it replaces only this
-    // stream's last mark, and leaves those of other streams.
-    if (borrows_) Allocation::borrowed().note({mark, /*writes=*/false}, {});
+    if (borrows_) Allocation::note_borrowed(mark);
   }
   borrows_ = false;
   uses_.clear();
+  if (scratch_.empty()) return;
+  const OutsideCapture outside;
   while (!scratch_.empty()) {
     std::byte* const data = scratch_.back();
     scratch_.pop_back();

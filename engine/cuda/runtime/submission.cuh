@@ -3,10 +3,12 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <weft/engine/cuda/runtime/allocation.cuh>
 #include <weft/engine/cuda/runtime/grid.hpp>
+#include <weft/kernels/list.hpp>
 
 namespace weft::detail::cuda {
 
@@ -32,10 +34,10 @@ class Submission {
   /// Memory that lasts as long as the work.
   std::byte* scratch(index_t bytes);
 
-  void launch(const void* entry, const Grid& grid, const void* argument) const;
-  void copy(void* to, const void* from, index_t bytes) const;
-  void clear(void* to, index_t bytes) const;
-  void wait() const;
+  void launch(const void* entry, const Grid& grid, const void* argument);
+  void copy(void* to, const void* from, index_t bytes);
+  void clear(void* to, index_t bytes);
+  void wait();
 
   /// Ends the work, without waiting for it.
   void finish();
@@ -47,14 +49,16 @@ class Submission {
     Touches awaited;
   };
 
+  [[nodiscard]] bool is_captured() const { return !id_; }
   void await(const Touches& touches) const;
   void keep_for_graph(const std::shared_ptr<Allocation>& allocation) const;
 
   cudaStream_t stream_;
   int device_;
-  bool is_captured_;
+  std::optional<StreamId> id_;  ///< None while the stream is being captured.
   bool borrows_ = false;
-  std::vector<Use> uses_;
+  bool is_done_ = false;  ///< Whether the host has waited for all that is queued.
+  List<Use, 8> uses_;
   std::vector<std::byte*> scratch_;
 };
 

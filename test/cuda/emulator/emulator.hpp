@@ -27,6 +27,7 @@ struct Emulator {
   index_t waits = 0;        ///< The calls that would hold up the host.
   index_t allocations = 0;  ///< Those that have not been freed.
   index_t events = 0;       ///< Those that have not been destroyed.
+  index_t event_calls = 0;  ///< The records of events, and the waits of streams for them.
   index_t early_frees = 0;  ///< Those that ran before their allocation, in the order of streams.
   bool has_access = true;   ///< If not, device memory seems to be another GPU's.
   /// How many more allocations succeed; all if it is negative.
@@ -46,6 +47,6 @@ const void* weft::detail::cuda::entry_point() {
       [](const void* arguments, const test::FiberThread& thread) {
         Body::run(*static_cast<const Arguments*>(arguments), thread);
       },
-      sizeof(Arguments)};
+      sizeof(Arguments), Body::most_threads};
   return &kernel;
 }

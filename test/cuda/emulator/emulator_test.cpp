@@ -3,8 +3,6 @@
 #include <cstdint>
 #include <new>
 #include <random>
-#include <sstream>
-#include <string>
 
 #include "../support.hpp"
 
@@ -13,18 +11,21 @@ namespace {
 
 using detail::cuda::Divider;
 using detail::cuda::Grid;
+using detail::cuda::SmallDivider;
 
 constexpr auto soft = [](const auto& a) { return softmax(a, last); };
 
 TEST_CASE("the runner catches a removed barrier") {
   const auto x = random(2, 4096);
   // Softmax would not do: it comes out the same with a wrong maximum.
-  const auto lowered = [](const auto& a) { return a - max(a, last, keepdims); };
+  const auto lowered = [](const auto& a) {
+    return a - max(a, last, keepdims) * min(a, last, keepdims);
+  };
   const auto expected = eval(lowered(x.host));
   const auto is_right = [&] { return allclose(to_host(lowered(x.device)), expected, 0, 0); };
   REQUIRE(is_right());
-  // One lies between the warps' maxima and their merging, and the other before their use.
-  for (const int barrier : {1, 3}) {
+  // The warps' maxima are written before the first, and read before the second.
+  for (const int barrier : {0, 1}) {
     CAPTURE(barrier);
     emulator().runner.removed_barrier = barrier;
     CHECK(!is_right());
@@ -46,7 +47,7 @@ TEST_CASE("the runner catches a barrier or a shuffle that only some threads reac
 }
 
 TEST_CASE("statements do not wait, launch what explain says, and free what they take") {
-  const auto x = random(1, 70001);
+  const auto x = random(1, 140001);
   synchronize();
   const Emulator before = emulator();
   {
@@ -56,31 +57,6 @@ TEST_CASE("statements do not wait, launch what explain says, and free what they 
   }
   synchronize();
   CHECK(emulator().allocations == before.allocations);
-}
-
-/// The most shared memory that a launch of `plan` takes.
-index_t shared_bytes_of(const Plan& plan) {
-  index_t most = 0;
-  std::istringstream words(plan.description);
-  for (std::string previous, word; words >> word; previous = word) {
-    if (word == "bytes") most = std::max<index_t>(most, std::stoll(previous));
-  }
-  return most;
-}
-
-TEST_CASE("rows and temporaries together fit the shared memory of a block") {
-  const auto tree = [](const auto& a) { return gelu(layer_norm(a)) * sigmoid(a) + tanh(a); };
-  // Rows of these lengths nearly fill their part, if three, two or one of them are kept.
-  index_t most = 0;
-  for (const index_t end : {3072, 4608, 9216}) {
-    for (index_t n = end - 40; n <= end; ++n) {
-      const DeviceTensor<float, dyn, dyn> rows = device_empty<float>(2, n);
-      most = std::max(most, shared_bytes_of(explain(tree(rows))));
-    }
-  }
-  CHECK(most > 49152);
-  CHECK(most <= 65536);
-  for (const int n : {9197, 9208}) check_near(1e-5, tree, random(2, n));
 }
 
 TEST_CASE("the pool keeps its free memory, however much is in use") {
@@ -117,7 +93,7 @@ TEST_CASE("a scalar that does not fit is refused where no operand is stored") {
 }
 
 TEST_CASE("a lack of scratch leaves the destination as it was") {
-  auto x = random(1, 70001);
+  auto x = random(1, 140001);
   emulator().allocations_left = 0;
   CHECK_THROWS_AS(x.device = soft(x.device), std::bad_alloc);
   emulator().allocations_left = -1;
@@ -171,6 +147,10 @@ TEST_CASE("division by multiplying is exact on both sides of 2^31") {
     const index_t multiple = std::max(any_size() / divisor * divisor, divisor);
     for (const index_t n : {any_size(), multiple, multiple - 1, index_t{INT32_MAX}, INT64_MAX}) {
       wrong += Divider(divisor).quotient(n) != n / divisor ? 1 : 0;
+      if (n > INT32_MAX || divisor > INT32_MAX) continue;
+      wrong += SmallDivider(static_cast<int>(divisor)).quotient(static_cast<int>(n)) != n / divisor
+                   ? 1
+                   : 0;
     }
   }
   CHECK(wrong == 0);

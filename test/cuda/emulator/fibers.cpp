@@ -11,7 +11,6 @@
 
 namespace weft::test {
 
-using detail::Word;
 using detail::cuda::warp_size;
 
 namespace {
@@ -27,13 +26,13 @@ struct Fiber {
   ucontext_t context{};
   State state = State::ready;
   int barriers = 0;
-  Word offered = 0;
-  Word received = 0;
+  std::uint32_t offered = 0;
+  std::uint32_t received = 0;
   int bit = 0;
 };
 
 Fiber& fiber(int id) {
-  static std::vector<Fiber> fibers(detail::cuda::block_size);
+  static std::vector<Fiber> fibers(detail::cuda::largest_block);
   return fibers.at(static_cast<std::size_t>(id));
 }
 
@@ -136,7 +135,7 @@ void FiberThread::barrier() const {
   if (fiber(id_).barriers++ != block_->removed_barrier_) block_->pause(id_, State::at_barrier);
 }
 
-Word FiberThread::shuffle(Word value, int bit) const {
+std::uint32_t FiberThread::shuffle(std::uint32_t value, int bit) const {
   fiber(id_).offered = value;
   fiber(id_).bit = bit;
   block_->pause(id_, State::at_shuffle);

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
-#include <weft/engine/cuda/launch.hpp>
+#include <weft/engine/cuda/runtime/grid.hpp>
 
 namespace weft::test {
 
@@ -20,7 +21,7 @@ class FiberThread {
   [[nodiscard]] index_t blocks() const;
   [[nodiscard]] std::byte* shared() const;
   void barrier() const;
-  [[nodiscard]] detail::Word shuffle(detail::Word value, int bit) const;
+  [[nodiscard]] std::uint32_t shuffle(std::uint32_t value, int bit) const;
 
  private:
   Block* block_;
@@ -31,6 +32,7 @@ class FiberThread {
 struct HostKernel {
   void (*run)(const void* arguments, const FiberThread& thread);
   std::size_t argument_bytes;
+  int most_threads = detail::cuda::block_size;
 };
 
 /// Faults to plant, and ways to keep a huge launch short.

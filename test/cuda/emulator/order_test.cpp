@@ -51,6 +51,68 @@ TEST_CASE("each thread has its own default stream, and a tensor keeps its order 
   CHECK(x(0).item() == 6);
 }
 
+TEST_CASE("statements on one default stream have no event between them") {
+  void* memory = nullptr;
+  REQUIRE(cudaMallocAsync(&memory, sizeof(float), cudaStreamPerThread) == cudaSuccess);
+  const auto borrowed = device_view(static_cast<float*>(memory), 1);
+  for (const Cuda executor : {Cuda{}, Cuda{.stream = cudaStreamLegacy}}) {
+    // Events are recorded from the moment at which a second thread needs them, so this one is new.
+    std::thread([&] {
+      library::Vector x = to_device(full<float>(3, 1), executor);
+      assign(x, x + x, executor);
+      const index_t before = emulator().event_calls;
+      for (int i = 0; i != 3; ++i) {
+        assign(borrowed, x + x, executor);
+        assign(x, borrowed + x, executor);
+      }
+      CHECK(emulator().event_calls == before);
+      CHECK(to_host(x, on_new_stream())(0) == 162);
+    }).join();
+  }
+  cudaFreeAsync(memory, cudaStreamPerThread);
+}
+
+TEST_CASE("a stream of the user's gets one event for a statement, and waits for none of its own") {
+  const Cuda executor = on_new_stream();
+  library::Vector x = a_three();
+  assign(x, x + x, executor);
+  const index_t before = emulator().event_calls;
+  assign(x, x + x, executor);
+  CHECK(emulator().event_calls == before + 1);
+  CHECK(x(0).item() == 12);
+}
+
+TEST_CASE("a thread waits for the default stream of one that is still running") {
+  std::thread([] {
+    library::Vector x = a_three();
+    for (const float expected : {6.F, 12.F}) {
+      assign(x, x + x);
+      std::thread([&] { CHECK(to_host(x, on_new_stream())(0) == expected); }).join();
+    }
+  }).join();
+}
+
+TEST_CASE("a capture of the default stream refuses work that it cannot wait for, and frees later") {
+  std::thread([] {
+    library::Vector x = a_three();
+    synchronize();
+    const index_t before = emulator().allocations;
+    library::Vector brief = x + x;
+    assign(x, x + x);
+    cudaGraph_t graph = nullptr;
+    REQUIRE(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal) ==
+            cudaSuccess);
+    CHECK_THROWS_WITH_AS(assign(x, x + x), doctest::Contains("synchronize"), CudaError);
+    brief = library::Vector();
+    REQUIRE(cudaStreamEndCapture(cudaStreamPerThread, &graph) == cudaSuccess);
+    cudaGraphDestroy(graph);
+    CHECK(library::Vector(x + x)(0).item() == 12);
+    synchronize();
+    CHECK(emulator().allocations == before);
+    CHECK(emulator().early_frees == 0);
+  }).join();
+}
+
 TEST_CASE("stream 0 is what the file that names it was compiled to mean") {
   // Of the two default streams, only the legacy one is waited for by a blocking stream.
   cudaStream_t blocking = on_new_stream(cudaStreamDefault).stream;

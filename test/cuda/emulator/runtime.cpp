@@ -80,7 +80,6 @@ struct Device {
   cudaError_t fault = cudaSuccess;
   std::map<cudaEvent_t, std::unique_ptr<CUevent_st>> events;
   std::map<void*, CUevent_st> allocated_at;
-  std::map<const void*, std::size_t> shared_limits;  ///< Of the kernels that have asked.
 };
 
 Device& device() {
@@ -144,6 +143,14 @@ bool is_unsafe() {
          std::ranges::any_of(device().streams, forbids);
 }
 
+/// Whether `stream` is the legacy one, and would have to wait for a stream that is being captured.
+bool meets_capture(cudaStream_t stream) {
+  return &resolved(stream) == &device().streams.front() &&
+         std::ranges::any_of(device().streams, [](const CUstream_st& other) {
+           return other.is_blocking && other.capture != nullptr;
+         });
+}
+
 cudaError_t queue(cudaStream_t stream, Work work) {
   CUstream_st& own = resolved(stream);
   if (own.capture != nullptr) {
@@ -163,10 +170,9 @@ cudaError_t wait_for(CUevent_st point) {
 }
 
 bool can_launch(const void* kernel, dim3 grid, dim3 block, std::size_t shared_bytes) {
-  const auto asked = device().shared_limits.find(kernel);
-  const std::size_t limit = asked == device().shared_limits.end() ? 49152 : asked->second;
-  return grid.x != 0 && grid.x <= INT32_MAX && block.x != 0 &&
-         block.x <= weft::detail::cuda::block_size && shared_bytes <= limit;
+  const int most_threads = static_cast<const weft::test::HostKernel*>(kernel)->most_threads;
+  return grid.x != 0 && grid.x <= INT32_MAX && block.x != 0 && block.x % 32 == 0 &&
+         std::cmp_less_equal(block.x, most_threads) && shared_bytes <= 49152;
 }
 
 }  // namespace
@@ -238,6 +244,8 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   if (stream != nullptr && stream == emulator().foreign_stream)
     return cudaErrorInvalidResourceHandle;
+  if (meets_capture(stream)) return device().fault = cudaErrorStreamCaptureImplicit;
+  ++emulator().event_calls;
   *event = end_of(stream);
   return is_captured(stream) ? cudaErrorCapturedEvent : cudaSuccess;
 }
@@ -251,6 +259,7 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) { return wait_for(*event); }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
   if (is_captured(stream)) return cudaErrorStreamCaptureIsolation;
+  ++emulator().event_calls;
   return queue(stream, [point = *event] { run_until(point); });
 }
 
@@ -323,13 +332,6 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 
 // Kernels.
 
-cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute /*attribute*/, int value) {
-  // That is the most that Turing allows.
-  if (value > 65536) return cudaErrorInvalidValue;
-  device().shared_limits[kernel] = static_cast<std::size_t>(value);
-  return cudaSuccess;
-}
-
 cudaError_t cudaLaunchKernel(const void* entry, dim3 grid, dim3 block, void** arguments,
                              std::size_t shared_bytes, cudaStream_t stream) {
   if (!can_launch(entry, grid, block, shared_bytes)) return cudaErrorInvalidConfiguration;
@@ -365,7 +367,7 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
   *status = is_captured(stream) ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
-  return cudaSuccess;
+  return meets_capture(stream) ? cudaErrorStreamCaptureImplicit : cudaSuccess;
 }
 
 cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
