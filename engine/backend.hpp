@@ -1,93 +1,38 @@
-// What differs between the executors, for the templates that serve both.
+// Running any statement on either executor.
 #pragma once
 
-#include <array>
-#include <concepts>
 #include <type_traits>
 #include <utility>
 
-#include <weft/engine/diagnostics/route.hpp>
-#include <weft/engine/nodes/stored.hpp>
-#include <weft/engine/routes.hpp>
-#include <weft/kernels/cpu/scatter.hpp>
+#include <weft/engine/parts/statements.hpp>
+#include <weft/engine/runners.hpp>
 
-namespace weft {
+namespace weft::detail::inline WEFT_PACK_NAMESPACE {
 
-struct Cuda;
-
-namespace detail {
-
-/// `Cpu` or `Cuda`.
-template <class X>
-concept any_executor = std::same_as<X, Cpu> || std::same_as<X, Cuda>;
-
-/// The executor for a tree that lives in `Place`, unless one is named.
-template <Residence Place>
-using executor_for_t = std::conditional_t<Place == Residence::device, Cuda, Cpu>;
-
-/// <weft/device.cuh> has the one for `Cuda`.
-template <any_executor X>
-struct Backend;
-
-template <>
-struct Backend<Cpu> {
-  static constexpr Residence residence = Residence::host;
-
-  static Buffer allocate(index_t bytes, const Cpu& /*executor*/) { return detail::allocate(bytes); }
-
-  static void scatter(const Scatter& plan, const Cpu& executor) {
-    run_scatter(plan, executor.threads);
-  }
-};
-
-/// Whether `X` can run a statement whose trees live in `Places`; if not, this gives the one compile
-/// error.
-template <any_executor X, Residence... Places>
-constexpr bool can_run() {
-  static_assert(are_together<Places...>,
-                "weft: host and device data in one statement; use to_device() or to_host()");
-  if constexpr (are_together<Places...>) {
-    static_assert(are_together<Backend<X>::residence, Places...>,
-                  "weft: Cpu runs host data and Cuda device data; use to_device() or to_host()");
-  }
-  return are_together<Backend<X>::residence, Places...>;
-}
-
-/// A new row-major array where `executor` runs. Its elements are not initialised.
-template <element T, any_shape S, any_executor X>
-Stored<T, S, Backend<X>::residence> new_array(const S& shape, const X& executor) {
-  Buffer buffer = Backend<X>::allocate(byte_count(shape.extents(), sizeof(T)), executor);
-  return {std::move(buffer.owner), reinterpret_cast<T*>(buffer.data), shape, dense_strides(shape)};
-}
-
-inline namespace WEFT_PACK_NAMESPACE {
-
-/// A store that refers to its two sides.
-template <tree_node Target, tree_node Source>
-struct StoreOf {
-  const Target& target;
-  const Source& source;
-};
+/// Whether any of these stores has a join or a pass.
+template <class... Stores>
+inline constexpr bool run_in_parts =
+    (has_parts<std::remove_cvref_t<decltype(Stores::source)>> || ...);
 
 /// Runs stores, each of which has a `target` and a `source`, as if one after another.
 template <any_executor X, class... Stores>
 WEFT_HOST_INLINE void run_stores(const X& executor, bool is_fresh, const Stores&... stores) {
-  if constexpr (std::same_as<X, Cpu>) {
-    Routes<Stores...>::run(executor, is_fresh, stores...);
+  if constexpr (run_in_parts<Stores...>) {
+    parts::run_each(Runner<X>{executor}, is_fresh, stores...);
   } else {
-    Backend<X>::run(executor, is_fresh, stores...);
+    run_plain_stores(executor, is_fresh, stores...);
   }
 }
 
 /// How they would run.
 template <any_executor X, class... Stores>
 Plan plan_of_stores(const X& executor, bool is_fresh, const Stores&... stores) {
-  if constexpr (std::same_as<X, Cpu>) {
-    const std::array assignments{assignment_of(stores.target, stores.source, is_fresh)...};
-    return describe_route(Routes<Stores...>::verdict(executor, is_fresh, stores...), assignments,
-                          executor);
+  if constexpr (run_in_parts<Stores...>) {
+    parts::Account account;
+    parts::run_each(Explainer<X>{executor, &account}, is_fresh, stores...);
+    return account.plan();
   } else {
-    return Backend<X>::explain(executor, is_fresh, stores...);
+    return plan_of_plain_stores(executor, is_fresh, stores...);
   }
 }
 
@@ -129,6 +74,18 @@ auto as_stored(const N& source) {
   }
 }
 
-}  // namespace WEFT_PACK_NAMESPACE
-}  // namespace detail
-}  // namespace weft
+/// `source`, or else, if it has a join or a pass, a tree of the same values that can be lowered.
+template <tree_node N>
+auto lowerable(const N& source) {
+  if constexpr (!has_parts<N>) {
+    return source;
+  } else if constexpr (parts::kind_of<N> == parts::Kind::pointwise && !is_shared<N>) {
+    using X = executor_for_t<N::residence>;
+    parts::Memory memory;
+    return parts::Statements<Runner<X>, hana::basic_tuple<N>>({X{}}, memory).plain(source);
+  } else {
+    return as_stored(source);
+  }
+}
+
+}  // namespace weft::detail::inline WEFT_PACK_NAMESPACE

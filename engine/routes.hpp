@@ -52,18 +52,19 @@ struct RoutesAt<std::index_sequence<Place...>, Stores...> {
 #endif
   }
 
- private:
-#if WEFT_NEST
-  using Statement = nest::Writes<nest::Write<Place, std::remove_cvref_t<decltype(Stores::target)>,
-                                             std::remove_cvref_t<decltype(Stores::source)>>...>;
-#endif
-
+  /// Runs them by the planner.
   __attribute__((noinline)) static void plan(const Cpu& executor, [[maybe_unused]] bool is_fresh,
                                              const Stores&... stores) {
     const std::array<Assignment, sizeof...(Stores)> assignments{
         assignment_of(stores.target, stores.source, is_fresh)...};
     execute(assignments, executor);
   }
+
+ private:
+#if WEFT_NEST
+  using Statement = nest::Writes<nest::Write<Place, std::remove_cvref_t<decltype(Stores::target)>,
+                                             std::remove_cvref_t<decltype(Stores::source)>>...>;
+#endif
 };
 
 template <class... Stores>

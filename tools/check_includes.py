@@ -26,6 +26,8 @@ ORDER = [
     "engine/cpu",
     "engine/cpu/nest",
     "engine/diagnostics",
+    "engine/parts",
+    "engine/passes",
     "engine/io/npy",
     "engine/io",
     "engine/mpi",
@@ -33,6 +35,7 @@ ORDER = [
     "engine/cuda",
     "engine/cuda/planned",
     "engine/cuda/nest",
+    "engine/cuda/passes",
     "engine",
     "include",
 ]

@@ -9,7 +9,11 @@
 namespace weft::detail {
 
 /// What the type of a `Reindexed` says of its map.
-enum class Picks : std::uint8_t { anyhow, by_broadcast };
+enum class Picks : std::uint8_t {
+  anyhow,
+  by_broadcast,
+  in_place,  ///< Each axis of the result is the axis of the source in the same slot.
+};
 
 /// The elements of `Child` that `map` picks.
 template <tree_node Child, any_shape S, Picks How = Picks::anyhow>

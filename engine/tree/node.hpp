@@ -63,6 +63,17 @@ concept rewritable = tree_node<N> && has_with_children<N, children_t<N>>;
 template <class N>
 inline constexpr bool is_stored = false;
 
+template <class Children>
+inline constexpr bool any_has_parts = false;
+
+/// Whether the subtree of `N` has a node that cannot be lowered. engine/parts turns its statement
+/// into others that can.
+template <class N>
+inline constexpr bool has_parts = any_has_parts<children_t<N>>;
+
+template <class... Children>
+inline constexpr bool any_has_parts<hana::basic_tuple<Children...>> = (has_parts<Children> || ...);
+
 /// What the values of a node are made from. A summary, such as `sqrt(sum(x) / n)`, is made from
 /// reductions and scalars alone.
 enum class Origin : std::uint8_t { scalars, summary, arrays };

@@ -156,29 +156,6 @@ void check_container_size(index_t size, Extents extents) {
                    shape_text(extents) + " has " + std::to_string(element_count(extents)));
 }
 
-void resolve_reshape(Extents extents, Extents strides, std::span<index_t> target) {
-  PerAxis asked{};
-  std::ranges::copy(target, asked.begin());
-  const auto refuse = [&](const std::string& reason) {
-    throw ShapeError("cannot reshape " + shape_text(extents) + " to " +
-                     shape_text(Extents(asked).first(target.size())) + ": " + reason);
-  };
-  if (std::ranges::count(target, -1) > 1) refuse("only one extent may be -1");
-  const auto open = std::ranges::find(target, -1);
-  if (open != target.end()) *open = 1;
-  if (!are_valid_extents(target)) refuse("an extent is negative, or the size overflows");
-
-  const index_t size = element_count(extents);
-  if (open != target.end()) {
-    if (element_count(target) == 0) refuse("-1 beside 0 could be any extent");
-    *open = size / element_count(target);
-  }
-  if (element_count(target) != size) refuse("it has " + std::to_string(size) + " elements");
-  if (!is_dense(extents, strides)) {
-    refuse("with strides " + shape_text(strides) + " it is not contiguous; eval it first");
-  }
-}
-
 void throw_moved_from(Extents extents) {
   throw ValueError("a tensor of shape " + shape_text(extents) +
                    " was moved from and has no elements; assign to it first");

@@ -123,10 +123,6 @@ void check_gapless(Extents extents, Extents strides);
 /// Throws a `ShapeError` unless the shape has as many elements as the container it is to view.
 void check_container_size(index_t size, Extents extents);
 
-/// Works out an extent of -1 in `target`. Throws a `ShapeError` unless the array is dense and
-/// `target` then has its size.
-void resolve_reshape(Extents extents, Extents strides, std::span<index_t> target);
-
 [[noreturn]] void throw_moved_from(Extents extents);
 
 }  // namespace weft::detail

@@ -48,10 +48,11 @@ struct ParameterReport {
   Fail fail;
 
   WEFT_PER_TARGET void operator()() const {
-    const auto place = first_set(flat_stage<bool>(is_bad));
+    const auto tree = lowerable(is_bad);
+    const auto place = first_set(flat_stage<bool>(tree));
     if (!place) return;
-    hana::unpack(children(is_bad),
-                 [&](const Nodes&... nodes) { fail(*place, element_at(nodes, *place)...); });
+    hana::unpack(children(tree),
+                 [&](const auto&... nodes) { fail(*place, element_at(nodes, *place)...); });
   }
 };
 

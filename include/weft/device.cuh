@@ -8,6 +8,9 @@
 #include <weft/weft.hpp>
 // These come after it, so that a compile error in a node shows a short chain of includes.
 #include <weft/engine/cuda/execute.cuh>
+#include <weft/engine/cuda/passes/matmul.cuh>
+#include <weft/engine/cuda/passes/scan.cuh>
+#include <weft/engine/cuda/passes/sort.cuh>
 #include <weft/engine/cuda_routes.cuh>
 #include <weft/engine/line_sources.hpp>
 #include <weft/kernels/cuda/scatter.hpp>
@@ -60,14 +63,20 @@ struct Backend<Cuda> {
         stores...);
   }
 
-  /// A row-major copy, by the planner. Beside a transfer it is quick, and it spares the compiler a
-  /// nest.
+  /// Runs one statement by the planner, which spares the compiler a nest.
+  template <tree_node Target, tree_node Source>
+  WEFT_HIDDEN static void plan(const Target& target, const Source& source, const Cuda& executor,
+                               bool is_fresh) {
+    const Assignment assignment = assignment_of(target, source, is_fresh);
+    using Needs = cuda::StatementNeeds<Statement<typename Target::value_type, Source>>;
+    cuda::execute({&assignment, 1}, executor, cuda::kernel_with(typename Needs::type{}));
+  }
+
+  /// A row-major copy, by the planner. Beside a transfer it is quick.
   template <tree_node N>
   WEFT_HIDDEN static N compacted(const N& array, const Cuda& executor) {
     N copy = new_array<typename N::value_type>(array.shape, executor);
-    const Assignment assignment = assignment_of(copy, array, true);
-    using Needs = cuda::StatementNeeds<Statement<typename N::value_type, N>>;
-    cuda::execute({&assignment, 1}, executor, cuda::kernel_with(typename Needs::type{}));
+    plan(copy, array, executor, true);
     return copy;
   }
 

@@ -206,7 +206,7 @@ class Expression : public ExpressionTag {
 
   /// Prints the values as NumPy does, without the middle of long axes.
   WEFT_PER_TARGET friend std::ostream& operator<<(std::ostream& out, const Derived& e) {
-    if constexpr (residence_of<Derived> == Residence::device) {
+    if constexpr (residence_of<Derived> == Residence::device || has_parts<node_t<Derived>>) {
       return print_values(out, flat_stage<T>(as_stored(node_of(e))));
     } else {
       return print_values(out, flat_stage<T>(node_of(e)));

@@ -23,7 +23,8 @@ struct IndexReport {
   IndexedAxis axis;
 
   WEFT_PER_TARGET void operator()() const {
-    report_bad_index(flat_stage<resized_t<typename Indices::value_type, 8>>(indices), axis);
+    report_bad_index(flat_stage<resized_t<typename Indices::value_type, 8>>(lowerable(indices)),
+                     axis);
   }
 };
 

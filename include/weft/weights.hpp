@@ -58,7 +58,7 @@ struct RowReport {
   RowRule rule;
 
   WEFT_PER_TARGET void operator()() const {
-    report_bad_row(flat_stage<typename Rows::value_type>(rows), rule);
+    report_bad_row(flat_stage<typename Rows::value_type>(lowerable(rows)), rule);
   }
 };
 

@@ -165,6 +165,48 @@ class OperandSlices<S, std::index_sequence<I...>, Subscripts...> {
   }
 };
 
+/// The static extents of a slice that keeps every axis, with 1 for those that an integer indexes.
+template <any_shape S, class... Subscripts>
+struct NarrowingRule {
+  static constexpr StaticExtents value = [] {
+    StaticExtents result;
+    for (const index_t extent : S::static_extents) result.push_back(extent);
+    std::size_t i = 0;
+    for (const auto kind : {subscript_kind<Subscripts>...}) {
+      const std::size_t axis = subscript_axes<S, Subscripts...>[i++];
+      if (kind == Subscript::Kind::range) result.extents[axis] = dyn;
+      if (kind == Subscript::Kind::index) result.extents[axis] = 1;
+    }
+    return result;
+  }();
+};
+
+/// A slice whose type says where each axis goes, so that a statement can be cut through it.
+template <tree_node N, std::size_t... I, class... Subscripts>
+auto sliced_in_place(const N& node, std::index_sequence<I...> /*places*/,
+                     const Subscripts&... subscripts) {
+  using S = shape_of_t<N>;
+  std::array<Subscript, S::rank> ranges{};
+  const auto narrow = [&]<std::size_t Axis, class Given>([[maybe_unused]] const Given& given) {
+    if constexpr (std::same_as<Given, Range>) {
+      ranges[Axis] = to_subscript(given);
+    } else if constexpr (extent<Given>) {
+      const index_t index = checked_index<Axis>(to_index(given), node.shape);
+      ranges[Axis] = to_subscript(range(index, index + 1));
+    }
+  };
+  (narrow.template operator()<subscript_axes<S, Subscripts...>[I]>(subscripts), ...);
+  using Kept = shape_from_t<NarrowingRule<S, Subscripts...>>;
+  auto kept =
+      reindex_node<Kept, Picks::in_place>(node, slicing(node.shape.extents(), ranges, S::rank));
+  if constexpr (((!extent<Subscripts> && subscript_kind<Subscripts> != Subscript::Kind::new_axis) &&
+                 ...)) {
+    return kept;
+  } else {
+    return with_axes<slicing_order<S, Subscripts...>>(std::move(kept));
+  }
+}
+
 /// NumPy's basic slicing. Throws `IndexError` for an index out of range.
 template <tree_node N, class... Subscripts>
 WEFT_HOST_INLINE auto sliced(const N& node, const Subscripts&... subscripts) {
@@ -174,6 +216,8 @@ WEFT_HOST_INLINE auto sliced(const N& node, const Subscripts&... subscripts) {
     return with_axes<slicing_order<S, Subscripts...>>(node);
   } else if constexpr (is_stored<N>) {
     return sliced_array(node, std::index_sequence_for<Subscripts...>{}, subscripts...);
+  } else if constexpr (has_parts<N>) {
+    return sliced_in_place(node, std::index_sequence_for<Subscripts...>{}, subscripts...);
   } else if constexpr (Operands::template suits<N>) {
     return Operands::of(node, subscripts...);
   } else {

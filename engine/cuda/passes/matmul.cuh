@@ -1,0 +1,2 @@
+// Matrix products on the GPU.
+#pragma once

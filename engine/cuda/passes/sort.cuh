@@ -1,0 +1,2 @@
+// Sorting on the GPU.
+#pragma once

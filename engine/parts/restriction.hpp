@@ -1,0 +1,240 @@
+// The pass that gives the tree of one region: the same nodes on slices of the arrays, with each
+// join replaced by the source that the region reads, and each line pass by its results.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include <weft/engine/nodes/scalar.hpp>
+#include <weft/engine/parts/survey.hpp>
+
+namespace weft::detail::parts {
+
+/// The arrays that have been evaluated for nodes, so that the copies of a node share one.
+class Results {
+ public:
+  /// The array for `node`, which `make()` gives unless there is one already. `identity` is the same
+  /// for all its copies.
+  template <tree_node N, std::invocable Make>
+  auto of(const N& /*node*/, const void* identity, const Region& region, const Make& make) {
+    using Array = std::invoke_result_t<Make>;
+    for (const Entry& entry : entries_) {
+      if (entry.identity == identity && entry.type == &type_tag<N, Array> && entry.region == region)
+        return static_cast<const Held<Array>*>(entry.array.get())->array;
+    }
+    Array array = make();
+    Owner held(new Held<Array>(array));
+    entries_.push_back({identity, &type_tag<N, Array>, region, std::move(held)});
+    return array;
+  }
+
+  void clear() { entries_.clear(); }
+
+ private:
+  template <class... Types>
+  static inline char type_tag = 0;
+
+  template <tree_node Array>
+  struct Held final : Owned {
+    explicit Held(Array values) : array(std::move(values)) {}
+    Array array;
+  };
+
+  struct Entry {
+    const void* identity;
+    const void* type;
+    Region region;
+    Owner array;
+  };
+
+  List<Entry, 2> entries_;
+};
+
+/// `source` as `how` indexes it. The arrays of `explain` have no data, and keep none.
+template <any_shape S, Picks How = Picks::anyhow, tree_node N>
+auto reindexed(const N& source, Reindexing how) {
+  if constexpr (is_stored<N>) {
+    for (AxisMap& index : how.map) index.start = source.data == nullptr ? 0 : index.start;
+  }
+  return reindex_node<S, How>(source, how);
+}
+
+/// `region` of any node, as a view or else as a lazy slice.
+template <unsigned Cut, tree_node N>
+auto slice_of(const N& node, const Region& region) {
+  return reindexed<cut_shape_t<shape_of_t<N>, Cut>>(
+      node, region.indexing(node.shape.extents(), Cut & varying<N>));
+}
+
+/// `node`, to be used several times.
+template <tree_node N>
+auto shared_again(N node) {
+  if constexpr (is_stored<N> || is_shared<N>) {
+    return node;
+  } else {
+    return Shared<N>(std::move(node));
+  }
+}
+
+/// Number `chosen` of `first` and `others`.
+template <tree_node First, tree_node... Others>
+auto one_of(std::size_t chosen, const First& first, const Others&... others) {
+  if constexpr ((std::same_as<First, Others> && ...)) {
+    return *std::array{&first, &others...}[chosen];
+  } else {
+    // An `Either` passes its values on as they are, so 16-bit floats in memory are widened first.
+    const auto widened = []<tree_node N>(const N& node) {
+      if constexpr (is_stored<N> && half<typename N::value_type>) {
+        return Map<typename N::value_type, Relabel, N>({}, node);
+      } else {
+        return node;
+      }
+    };
+    auto own = widened(first);
+    auto rest = widened(one_of(chosen == 0 ? 0 : chosen - 1, others...));
+    return Either<decltype(own), decltype(rest)>(chosen == 0, std::move(own), std::move(rest));
+  }
+}
+
+inline namespace WEFT_PACK_NAMESPACE {
+
+/// Runs a line pass on an array. One that is not row-major, or that overlaps the result, is first
+/// copied there.
+template <class Runner, line_pass Pass, tree_node Result, tree_node Array>
+void run_on_lines(const Runner& runner, const Pass& pass, const Result& result,
+                  const Array& operand, bool is_fresh) {
+  Result source = result;
+  if (is_dense(operand.shape.extents(), operand.strides) &&
+      (is_fresh || !reads_other_regions(operand, flat_memory(result)))) {
+    source.data = operand.data;
+  } else {
+    runner.rarely().write(result, operand, is_fresh);
+  }
+  runner.run(pass, result, source);
+}
+
+/// `Runner` runs the line passes.
+template <class Runner>
+class Restriction {
+ public:
+  explicit Restriction(const Runner& runner) : runner_(runner) {}
+
+  /// The tree for `region` of `node`, which crosses no seam.
+  template <unsigned Cut, tree_node N>
+  auto of(const N& node, [[maybe_unused]] const Region& region) {
+    if constexpr (!has_parts<N> && (Cut & varying<N>) == 0) {
+      return node;
+    } else {
+      return rebuilt<Cut>(node, region);
+    }
+  }
+
+ private:
+  template <unsigned Cut, tree_node N, tree_node Child>
+  auto below(const N& node, const Child& child, const Region& region) {
+    return of<cut_below<N, Child>(Cut)>(child, region_below(node, child, region));
+  }
+
+  template <unsigned Cut, tree_node N>
+  auto rebuilt(const N& node, const Region& region) {
+    return slice_of<Cut>(node, region);
+  }
+
+  template <unsigned Cut, element T, class Operation, tree_node... Children>
+  auto rebuilt(const Map<T, Operation, Children...>& node, const Region& region) {
+    return hana::unpack(children(node), [&](const Children&... child) {
+      using Result = Map<T, Operation, decltype(below<Cut>(node, child, region))...>;
+      const shape_of_t<Result> shape(Trusted{}, cut_shape<Cut>(node.shape, region).extents());
+      return Result(shape, node.operation, below<Cut>(node, child, region)...);
+    });
+  }
+
+  template <unsigned Cut, tree_node Child>
+  auto rebuilt(const Shared<Child>& node, const Region& region) {
+    return shared_again(of<Cut>(only_child(node), region));
+  }
+
+  template <unsigned Cut, class Recipe>
+  auto rebuilt(const Composed<Recipe>& node, const Region& region) {
+    return of<Cut>(only_child(node), region);
+  }
+
+  template <unsigned Cut, tree_node Child, any_shape S, AxisOrder Order>
+  auto rebuilt(const Permuted<Child, S, Order>& node, const Region& region) {
+    auto source = below<Cut>(node, only_child(node), region);
+    return Permuted<decltype(source), cut_shape_t<S, Cut>, Order>(std::move(source));
+  }
+
+  template <unsigned Cut, class Reducer, unsigned Slots, tree_node Child>
+  auto rebuilt(const Reduced<Reducer, Slots, Child>& node, const Region& region) {
+    return node.with_children(of<Cut>(only_child(node), region));
+  }
+
+  /// The source is sliced where it is cut, and what is left of the slice follows.
+  template <unsigned Cut, tree_node Child, any_shape S>
+  auto rebuilt(const Reindexed<Child, S, Picks::in_place>& node, const Region& region) {
+    using Result = cut_shape_t<S, Cut>;
+    auto source = below<Cut>(node, only_child(node), region);
+    if constexpr ((varying<Child> & ~Cut) == 0 &&
+                  std::same_as<shape_of_t<decltype(source)>, Result>) {
+      return source;
+    } else {
+      Reindexing rest{in_slots(cut_shape<Cut>(node.shape, region).extents(), 1), node.map};
+      const IndexMap identity = identity_map(rest.extents);
+      for (std::size_t slot = 0; slot != max_rank; ++slot) {
+        if (has_axis(Cut, slot, max_rank)) rest.map[slot] = identity[slot];
+      }
+      return reindexed<Result>(source, rest);
+    }
+  }
+
+  template <unsigned Cut, std::size_t Slot, any_shape S, tree_node... Sources>
+  auto rebuilt(const Joined<Slot, S, Sources...>& node, const Region& region) {
+    using N = Joined<Slot, S, Sources...>;
+    const Segment segment = first_segment(node, region);
+    const Region inner = region.in_segment(Slot, segment);
+    const auto shape = cut_shape<Cut>(node.shape, region);
+    const auto source = [&]<tree_node Source>(const Source& child, bool is_read) {
+      return fitted(of<cut_below<N, Source>(Cut)>(child, is_read ? inner : inner.idle()), shape);
+    };
+    if constexpr ((is_array_list<Sources> && ...)) {
+      return source(only_child(node).arrays.get()[segment.source], true);
+    } else {
+      return [&]<std::size_t... I>(std::index_sequence<I...> /*sources*/) {
+        return one_of(segment.source, source(child_at<I>(children(node)), I == segment.source)...);
+      }(std::index_sequence_for<Sources...>{});
+    }
+  }
+
+  template <unsigned Cut, line_pass Pass, element T, any_shape S, tree_node Child>
+  auto rebuilt(const Computed<Pass, T, S, Child>& node, const Region& region) {
+    return results_.of(node, &node.pass.get(), region, [&] {
+      const auto operand = of<Cut>(only_child(node), region);
+      auto lines = runner_.template allocate<T>(cut_shape<Cut>(node.shape, region));
+      if constexpr (is_stored<std::remove_const_t<decltype(operand)>>) {
+        run_on_lines(runner_, node.pass.get(), lines, operand, true);
+      } else {
+        runner_.write(lines, operand, true);
+        runner_.run(node.pass.get(), lines, lines);
+      }
+      return lines;
+    });
+  }
+
+  /// A region of one source of a join, with the shape of that region of the join.
+  template <tree_node N, any_shape S>
+  static auto fitted(const N& source, [[maybe_unused]] const S& shape) {
+    if constexpr (std::same_as<shape_of_t<N>, S> || shape_of_t<N>::rank == 0) {
+      return source;
+    } else {
+      return reindexed<S, Picks::by_broadcast>(source,
+                                               stretching(source.shape.extents(), shape.extents()));
+    }
+  }
+
+  const Runner& runner_;
+  Results results_;
+};
+
+}  // namespace WEFT_PACK_NAMESPACE
+}  // namespace weft::detail::parts

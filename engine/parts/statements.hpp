@@ -1,0 +1,381 @@
+// Runs a statement that has a join or a pass, as several that have neither.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include <weft/engine/nodes/line_mapped.hpp>
+#include <weft/engine/parts/restriction.hpp>
+#include <weft/engine/parts/rules.hpp>
+
+namespace weft::detail::parts {
+
+/// `node` over other children.
+template <tree_node N, tree_node... Children>
+auto with_operands(const N& node, const Children&... child) {
+  return node.with_children(child...);
+}
+
+template <tree_node Child, tree_node Other>
+auto with_operands(const Shared<Child>& /*node*/, const Other& child) {
+  return shared_again(child);
+}
+
+template <tree_node Child, any_shape S, Picks How, tree_node Other>
+auto with_operands(const Reindexed<Child, S, How>& node, const Other& child) {
+  return reindexed<S, How>(child, {in_slots(node.shape.extents(), 1), node.map});
+}
+
+template <tree_node Value, class Report, tree_node Other>
+auto with_operands(const Checked<Value, Report>& node, const Other& child) {
+  return Checked(child, node.report);
+}
+
+template <class Operation, tree_node Child, tree_node Other>
+auto with_operands(const LineMapped<Operation, Child>& node, const Other& child) {
+  return LineMapped<Operation, Other>(child, node.parameter);
+}
+
+/// What all the copies of a node have in common; null if nothing tells them from other nodes.
+template <tree_node N>
+const void* identity_of([[maybe_unused]] const N& node) {
+  if constexpr (kind_of<N> == Kind::joined) {
+    return &node.segments.get();
+  } else if constexpr (kind_of<N> == Kind::lines || kind_of<N> == Kind::pass) {
+    return &node.pass.get();
+  } else if constexpr (requires { requires is_shared<N> && !N::is_copied; }) {
+    return &children(node);
+  } else {
+    return nullptr;
+  }
+}
+
+template <class N>
+inline constexpr bool is_view_pass = false;
+template <view_pass Pass, element T, any_shape S, tree_node Child>
+inline constexpr bool is_view_pass<Computed<Pass, T, S, Child>> = true;
+
+/// What the statements of one evaluation have stored.
+struct Memory {
+  Results lets;    ///< They last through all the stores of a `fuse`.
+  Results others;  ///< These last for one store, since the next may change their operands.
+};
+
+inline namespace WEFT_PACK_NAMESPACE {
+
+/// Evaluates the trees `Roots`, a `hana::basic_tuple`. `Runner`, of engine/runners.hpp, runs each
+/// plain statement and each pass, or else explains them.
+template <class Runner, class Roots>
+class Statements {
+  template <tree_node Source, Mode M, unsigned Cut = 0>
+  using RulesFor = Rules<Roots, Source, M, Cut, Runner::uses_blocks>;
+  template <tree_node Source>
+  using WholeRules =
+      RulesFor<Source, cuts_of<Source>.seams != 0 ? Mode::joins_stored : Mode::whole>;
+
+ public:
+  Statements(const Runner& runner, Memory& memory) : runner_(runner), memory_(memory) {}
+
+  /// Writes `source`, which broadcasts to `target`.
+  template <tree_node Target, tree_node Source>
+  void write(const Target& target, const Source& source, bool is_fresh) const {
+    if (target.shape.size() == 0) return;
+    if constexpr (is_let<Source>) {
+      runner_.write(target, evaluated_first(source), is_fresh);
+    } else if constexpr (!WholeRules<Source>::template may_change<Source>) {
+      runner_.write(target, source, is_fresh);
+    } else {
+      check_distinct_elements(target.shape.extents(), target.strides);
+      write_parts(target, source, is_fresh);
+    }
+  }
+
+  /// The children of `source`, and so all of it, with no join or pass.
+  template <tree_node Source>
+  [[nodiscard]] auto plain(const Source& source) const {
+    return settled_below<WholeRules<Source>, 0>(source);
+  }
+
+ private:
+  template <class, class>
+  friend class Statements;
+
+  /// The same evaluation, for a case that is not worth compiling nests for.
+  [[nodiscard]] auto rarely() const {
+    return Statements<typename Runner::Rare, Roots>(runner_.rarely(), memory_);
+  }
+
+  template <tree_node Target, tree_node Source>
+  void write_parts(const Target& target, const Source& source, bool is_fresh) const {
+    constexpr unsigned blocks = Runner::uses_blocks ? cuts_of<Source>.blocks() : 0;
+    if constexpr (statement_seams<Source> != 0) {
+      write_between_seams<Mode::seams>(target, source, is_fresh);
+    } else if constexpr (blocks != 0 && !is_pass_on_array<Source>) {
+      write_in_blocks<blocks>(target, source, is_fresh);
+    } else if constexpr (kind_of<Source> == Kind::lines || kind_of<Source> == Kind::pass) {
+      write_pass(target, source, is_fresh);
+    } else {
+      runner_.write(target, plain(source), is_fresh);
+    }
+  }
+
+  template <tree_node Target, tree_node Child>
+  void write_parts(const Target& target, const Shared<Child>& source, bool is_fresh) const {
+    write(target, only_child(source), is_fresh);
+  }
+
+  template <tree_node Target, class Recipe>
+  void write_parts(const Target& target, const Composed<Recipe>& source, bool is_fresh) const {
+    write(target, only_child(source), is_fresh);
+  }
+
+  template <tree_node Target, tree_node First, tree_node Second, Choice Why>
+  void write_parts(const Target& target, const Either<First, Second, Why>& source,
+                   bool is_fresh) const {
+    if (source.takes_first) {
+      write(target, child_at<0>(children(source)), is_fresh);
+    } else {
+      rarely().write(target, child_at<1>(children(source)), is_fresh);
+    }
+  }
+
+  /// `node`, with what goes first in it replaced by arrays.
+  template <class Own, unsigned Cut, tree_node N>
+  auto settled(const N& node) const {
+    if constexpr (Own::template goes_first<N, Cut>) {
+      return evaluated_first(node);
+    } else {
+      return settled_below<Own, Cut>(node);
+    }
+  }
+
+  template <class Own, unsigned Cut, tree_node N>
+  auto settled_below(const N& node) const {
+    if constexpr (kind_of<N> == Kind::leaf || !Own::template may_change<N>) {
+      return node;
+    } else {
+      return hana::unpack(children(node), [&]<class... Child>(const Child&... child) {
+        return with_operands(node,
+                             settled<Own, Own::template cut_of_child<N, Child, Cut>>(child)...);
+      });
+    }
+  }
+
+  /// The node that takes the place of one that goes first. 16-bit floats stay unrounded.
+  template <tree_node N>
+  auto evaluated_first(const N& node) const {
+    if constexpr (half<typename N::value_type>) {
+      return Map<typename N::value_type, Relabel, decltype(stored(node))>({}, stored(node));
+    } else {
+      return stored(node);
+    }
+  }
+
+  /// An array with the values of `node`.
+  template <tree_node N>
+  auto stored(const N& node) const {
+    if constexpr (is_stored<N>) {
+      return node;
+    } else {
+      const void* const identity = identity_of(node);
+      Results& results = is_let<N> ? memory_.lets : memory_.others;
+      return identity == nullptr ? made(node)
+                                 : results.of(node, identity, {}, [&] { return made(node); });
+    }
+  }
+
+  template <tree_node N>
+  auto made(const N& node) const {
+    if constexpr (is_let<N>) {
+      return made(only_child(node));
+    } else if constexpr (is_view_pass<N>) {
+      const auto values = made(only_child(node));
+      return Stored<typename N::value_type, shape_of_t<N>, Runner::residence>{
+          values.owner, values.data, node.shape, node.pass.get().strides(node.shape, values.shape)};
+    } else {
+      auto array = runner_.template allocate<computed_t<typename N::value_type>>(node.shape);
+      write(array, node, true);
+      return array;
+    }
+  }
+
+  template <tree_node N>
+  static constexpr bool is_pass_on_array = kind_of<N> == Kind::lines && requires(const N& node) {
+    requires is_stored<std::remove_cvref_t<decltype(only_child(node))>>;
+  };
+
+  /// Whether `target` is a row-major array with as many elements as `source`, and of their type.
+  template <tree_node Target, tree_node Source>
+  static bool can_hold(const Target& target, const Source& source) {
+    return std::same_as<typename Target::value_type, typename Source::value_type> &&
+           target.shape.size() == source.shape.size() &&
+           is_dense(target.shape.extents(), target.strides);
+  }
+
+  /// Such a target under the shape of `source`.
+  template <tree_node Target, tree_node Source>
+  static auto shaped_like(const Target& target, const Source& source) {
+    using T = typename Source::value_type;
+    return Stored<T, shape_of_t<Source>, Runner::residence>{
+        {},
+        static_cast<T*>(static_cast<void*>(target.data)),
+        source.shape,
+        dense_strides(source.shape)};
+  }
+
+  /// Calls `fill(array, is_fresh)` with the destination itself if `is_direct`, and else with
+  /// scratch that is then copied.
+  template <tree_node Target, tree_node Source, class Fill>
+  void write_through(const Target& target, const Source& source, bool is_direct, bool is_fresh,
+                     const Fill& fill) const {
+    const auto array = is_direct
+                           ? shaped_like(target, source)
+                           : runner_.template allocate<typename Source::value_type>(source.shape);
+    fill(array, is_fresh || !is_direct);
+    if (!is_direct) runner_.rarely().write(target, array, is_fresh);
+  }
+
+  template <tree_node Target, array_pass Pass, element T, any_shape S, tree_node... Children>
+  void write_pass(const Target& target, const Computed<Pass, T, S, Children...>& source,
+                  bool is_fresh) const {
+    const auto run = [&](const auto&... operand) {
+      const bool overlaps =
+          !is_fresh && (reads_other_regions(operand, flat_memory(target), false) || ...);
+      write_through(
+          target, source, can_hold(target, source) && !overlaps, is_fresh,
+          [&](const auto& result, bool) { runner_.run(source.pass.get(), result, operand...); });
+    };
+    hana::unpack(children(source), [&](const Children&... child) { run(stored(child)...); });
+  }
+
+  template <tree_node Target, line_pass Pass, element T, any_shape S, tree_node Child>
+  void write_pass(const Target& target, const Computed<Pass, T, S, Child>& source,
+                  bool is_fresh) const {
+    write_through(target, source, can_hold(target, source), is_fresh,
+                  [&](const auto& result, bool is_new) {
+                    if constexpr (is_stored<Child>) {
+                      run_on_lines(runner_, source.pass.get(), result, only_child(source), is_new);
+                    } else {
+                      write(result, only_child(source), is_new);
+                      runner_.run(source.pass.get(), result, result);
+                    }
+                  });
+  }
+
+  template <tree_node Target, view_pass Pass, element T, any_shape S, tree_node Child>
+  void write_pass(const Target& target, const Computed<Pass, T, S, Child>& source,
+                  bool is_fresh) const {
+    if constexpr (Pass::keeps_order) {
+      write_through(target, source, can_hold(target, source), is_fresh,
+                    [&](const auto& result, bool is_new) {
+                      write(shaped_like(result, only_child(source)), only_child(source), is_new);
+                    });
+    } else {
+      runner_.write(target, made(source), is_fresh);
+    }
+  }
+
+  /// Calls `write_regions(destination, is_fresh)` with `target`; or else, if a region would read
+  /// what another has written, with scratch that is then copied.
+  template <tree_node Target, tree_node Tree, class Write>
+  void guarding_overlap(const Target& target, const Tree& tree, bool is_fresh,
+                        const Write& write_regions) const {
+    if (is_fresh || !reads_other_regions(tree, flat_memory(target))) {
+      write_regions(target, is_fresh);
+      return;
+    }
+    const auto scratch = runner_.template allocate<typename Target::value_type>(target.shape);
+    write_regions(scratch, true);
+    runner_.rarely().write(target, scratch, false);
+  }
+
+  template <Mode M, tree_node Target, tree_node Source>
+  void write_between_seams(const Target& target, const Source& source, bool is_fresh) const {
+    constexpr unsigned cut = statement_seams<Source>;
+    const auto tree = settled_below<RulesFor<Source, M, cut>, cut>(source);
+    if constexpr (M == Mode::seams && may_repeat_work<std::remove_const_t<decltype(tree)>>) {
+      if (repeats_work_at_top(tree, cut)) {
+        rarely().template write_between_seams<Mode::cheap_seams>(target, source, is_fresh);
+        return;
+      }
+    }
+    if constexpr (kind_of<Source> == Kind::reduced && (cut & own_slots<Source>) != 0) {
+      runner_.rarely().write(target, totals_between_seams<cut>(tree), is_fresh);
+    } else {
+      guarding_overlap(target, tree, is_fresh, [&](const Target& to, bool is_new) {
+        const auto own = [&](const Region& region) {
+          return region.for_operand(tree.shape.extents(), to.shape.extents());
+        };
+        runner_.each_region(
+            Region::whole(to.shape.extents()),
+            [&](const Region& region) { return seam_in(tree, own(region)); },
+            [&](const Region& region) {
+              runner_.write(slice_of<cut>(to, region),
+                            Restriction(runner_).template of<cut>(tree, own(region)), is_new);
+            });
+      });
+    }
+  }
+
+  template <tree_node Tree>
+  static bool repeats_work_at_top(const Tree& tree, unsigned cut) {
+    if constexpr (kind_of<Tree> == Kind::reduced) {
+      return repeats_work(only_child(tree), cut);
+    } else {
+      return repeats_work(tree, cut);
+    }
+  }
+
+  /// A reduction along a seam, in which each region adds to the totals of those before it.
+  template <unsigned Cut, class Reducer, unsigned Slots, tree_node Child>
+  auto totals_between_seams(const Reduced<Reducer, Slots, Child>& tree) const {
+    using T = typename Reducer::result_t;
+    const Child& terms = only_child(tree);
+    auto totals = runner_.template allocate<T>(tree.shape);
+    runner_.rarely().write(totals, Scalar<T>{static_cast<T>(Reducer::empty_result)}, true);
+    if (terms.shape.size() == 0) return totals;
+    runner_.each_region(
+        Region::whole(terms.shape.extents()),
+        [&](const Region& region) { return seam_in(terms, region); },
+        [&](const Region& region) {
+          const auto own = slice_of<Cut>(totals, region);
+          auto more = Restriction(runner_).template of<Cut>(tree, region);
+          using Sum = Map<T, typename Rejoin<Reducer>::type, std::remove_const_t<decltype(own)>,
+                          decltype(more)>;
+          runner_.write(own, Sum({}, own, std::move(more)), false);
+        });
+    return totals;
+  }
+
+  template <unsigned Cut, tree_node Target, tree_node Source>
+  void write_in_blocks(const Target& target, const Source& source, bool is_fresh) const {
+    const auto tree = settled_below<RulesFor<Source, Mode::blocks, Cut>, Cut>(source);
+    const bool is_one_block =
+        repeats_work(tree, Cut) || stretches_work(tree, target.shape.extents(), Cut);
+    const index_t elements = line_pass_elements(tree);
+    const Blocks blocks(target.shape.extents(), is_one_block ? 0 : Cut, elements,
+                        cuts_of<Source>.is_across);
+    guarding_overlap(target, tree, is_fresh, [&](const Target& to, bool is_new) {
+      runner_.each_block(blocks, elements, [&](const Runner& runner, const Region& region) {
+        const Region own = region.for_operand(tree.shape.extents(), to.shape.extents());
+        runner.write(slice_of<Cut>(to, region), Restriction(runner).template of<Cut>(tree, own),
+                     is_new);
+      });
+    });
+  }
+
+  Runner runner_;
+  Memory& memory_;
+};
+
+/// Runs stores, each of which has a `target` and a `source`, one after another.
+template <class Runner, class... Stores>
+void run_each(const Runner& runner, bool is_fresh, const Stores&... stores) {
+  using Roots = hana::basic_tuple<std::remove_cvref_t<decltype(Stores::source)>...>;
+  Memory memory;
+  const Statements<Runner, Roots> statements(runner, memory);
+  ((statements.write(stores.target, stores.source, is_fresh), memory.others.clear()), ...);
+}
+
+}  // namespace WEFT_PACK_NAMESPACE
+}  // namespace weft::detail::parts

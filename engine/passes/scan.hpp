@@ -1,0 +1,27 @@
+// A scan on the CPU.
+#pragma once
+
+#include <weft/engine/cpu/execute.hpp>
+#include <weft/engine/nodes/scan.hpp>
+#include <weft/engine/parts/account.hpp>
+#include <weft/kernels/cpu/scan_kernel.hpp>
+
+namespace weft::detail::inline WEFT_PACK_NAMESPACE {
+
+template <class Combine, std::size_t Slot, tree_node Array>
+void run_pass(const Scan<Combine, Slot>& pass, const Cpu& executor, const Array& result,
+              const Array& operand) {
+  ScanKernel<Combine, typename Array::value_type>::run(
+      operand.data, result.data, pass.extents_of(result.shape.extents()), executor.threads);
+}
+
+template <class Combine, std::size_t Slot, tree_node Array>
+Plan describe_pass(const Scan<Combine, Slot>& pass, const Cpu& executor, const Array& result,
+                   const Array& /*operand*/) {
+  using Kernel = ScanKernel<Combine, typename Array::value_type>;
+  const ScanExtents extents = pass.extents_of(result.shape.extents());
+  return parts::plan_of_pass(pass.name, Kernel::lanes(extents),
+                             Kernel::threads(extents, executor.threads));
+}
+
+}  // namespace weft::detail::inline WEFT_PACK_NAMESPACE

@@ -1,0 +1,2 @@
+// Reductions that skip NaN.
+#pragma once

@@ -1,0 +1,2 @@
+// A reduction by your own function.
+#pragma once

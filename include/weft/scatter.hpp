@@ -1,0 +1,2 @@
+// Combining values into elements that indices name.
+#pragma once

@@ -1,0 +1,2 @@
+// Results whose shape depends on data.
+#pragma once

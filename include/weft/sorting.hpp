@@ -1,0 +1,2 @@
+// Sorting, and what follows from order.
+#pragma once
