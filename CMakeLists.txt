@@ -9,6 +9,7 @@ endif()
 
 include(cmake/compiler_bugs.cmake)
 include(cmake/library.cmake)
+include(cmake/optional_libraries.cmake)
 include(cmake/cuda.cmake)
 include(cmake/mpi.cmake)
 include(cmake/install.cmake)

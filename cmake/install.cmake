@@ -38,7 +38,7 @@ configure_file(cmake/weft-config.cmake.in package/weft-config.cmake @ONLY)
 write_basic_package_version_file(package/weft-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/package/weft-config.cmake"
               "${PROJECT_BINARY_DIR}/package/weft-config-version.cmake"
-              cmake/weft-vc.cmake
+              cmake/weft-highway.cmake cmake/weft-vc.cmake
         DESTINATION "${package_dir}")
 
 include(cmake/pkg_config.cmake)

@@ -4,13 +4,17 @@
 # Needs go by their Debian names on every system.
 library_packages=(g++ cmake ninja-build libboost-dev)
 [[ $(uname -m) == x86_64 ]] && library_packages+=(vc-dev)
-test_packages=("${library_packages[@]}" doctest-dev libmpfr-dev python3-venv)
-bench_packages=("${library_packages[@]}" libbenchmark-dev libeigen3-dev libxtensor-dev libxsimd-dev)
+# The library has slower stand-ins for these.
+faster_packages=(libhwy-dev libopenblas-dev)
+test_packages=("${library_packages[@]}" "${faster_packages[@]}" doctest-dev libmpfr-dev python3-venv)
+bench_packages=("${library_packages[@]}" "${faster_packages[@]}" libbenchmark-dev libeigen3-dev
+  libxtensor-dev libxsimd-dev)
 mpi_packages=(libopenmpi-dev openmpi-bin)
-interop_packages=(libeigen3-dev libblas-dev)
+interop_packages=(libeigen3-dev libopenblas-dev)
 neon_packages=(g++-aarch64-linux-gnu qemu-user)
 clang_packages=(clang-19 libomp-19-dev libclang-rt-19-dev)
-packaging_packages=("${library_packages[@]}" "${clang_packages[@]}" "${mpi_packages[@]}" git pkgconf)
+packaging_packages=("${library_packages[@]}" "${faster_packages[@]}" "${clang_packages[@]}"
+  "${mpi_packages[@]}" git pkgconf)
 # From version 22, clang-tidy passes over system headers, which makes it five times as fast.
 lint_packages=("${clang_packages[@]}" clang-22 clang-format-19 clang-tidy-22 git python3-venv
   shellcheck)
@@ -68,7 +72,8 @@ provided() {
     libmpfr-dev) has_header mpfr.h ;;
     libbenchmark-dev) has_header benchmark/benchmark.h ;;
     libeigen3-dev) has_header eigen3/Eigen/Core ;;
-    libblas-dev) has_header cblas.h ;;
+    libhwy-dev) has_header hwy/contrib/sort/vqsort.h ;;
+    libopenblas-dev) has_header openblas_config.h || has_header openblas/openblas_config.h ;;
     libxtensor-dev) has_header xtensor/xtensor.hpp || has_header xtensor.hpp ;;
     libxsimd-dev) has_header xsimd/xsimd.hpp ;;
     # Its versions exclude each other, and cmake/openmp.cmake takes any.
@@ -137,6 +142,14 @@ require_recent_cmake() {
   PATH=$root/build/venv-cmake/bin:$PATH
 }
 
+# Whether weft has stand-ins for all these packages, as the portable pack is for Vc.
+are_optional() {
+  local package
+  for package in "$@"; do
+    [[ " vc-dev ${faster_packages[*]} " == *" $package "* ]] || return 1
+  done
+}
+
 # require PACKAGES... Installs those that are missing, or names them where there is no apt.
 require() {
   local package missing=()
@@ -148,7 +161,7 @@ require() {
   if [[ -n ${missing[*]-} ]]; then
     if has_command apt-get; then
       apt_install "${missing[@]}"
-    elif [[ ${missing[*]} != vc-dev ]]; then # The portable pack stands in for Vc.
+    elif ! are_optional "${missing[@]}"; then
       fail "missing, by their Debian names: ${missing[*]}"
     fi
   fi

@@ -89,6 +89,7 @@ check_pkg_config() {
 check_depends() {
   local depends package needed=(libboost-dev "libstdc++-$(g++ -dumpversion)-dev")
   if grep -qr -e -DWEFT_USE_VC --include weft.pc deb; then needed+=(vc-dev); fi
+  if grep -qr -e -lhwy --include weft.pc deb; then needed+=(libhwy-dev); fi
   depends=$(dpkg-deb --field "$1" Depends)
   for package in "${needed[@]}"; do
     [[ $depends == *"$package"* ]] || fail "the .deb does not depend on $package: $depends"
