@@ -1,12 +1,10 @@
 // How a loop that outgrows the caches meets memory: what it streams, and what it prefetches.
 #pragma once
 
+#include <weft/engine/cpu/caches.hpp>
 #include <weft/engine/cpu/tiling.hpp>
 
 namespace weft::detail {
-
-/// The size of the largest cache that one thread can use.
-index_t last_level_cache_bytes();
 
 /// Whether the loop moves more memory than the caches hold.
 bool outgrows_caches(const Loop& loop, index_t repeats);

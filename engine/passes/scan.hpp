@@ -1,6 +1,7 @@
 // A scan on the CPU.
 #pragma once
 
+#include <weft/engine/cpu/caches.hpp>
 #include <weft/engine/cpu/execute.hpp>
 #include <weft/engine/nodes/scan.hpp>
 #include <weft/engine/parts/account.hpp>
@@ -11,8 +12,10 @@ namespace weft::detail::inline WEFT_PACK_NAMESPACE {
 template <class Combine, std::size_t Slot, tree_node Array>
 void run_pass(const Scan<Combine, Slot>& pass, const Cpu& executor, const Array& result,
               const Array& operand) {
-  ScanKernel<Combine, typename Array::value_type>::run(
-      operand.data, result.data, pass.extents_of(result.shape.extents()), executor.threads);
+  using T = typename Array::value_type;
+  const ScanExtents extents = pass.extents_of(result.shape.extents());
+  const bool is_huge = extents.size() > last_level_cache_bytes() / index_t{sizeof(T)};
+  ScanKernel<Combine, T>(operand.data, result.data, extents, is_huge).run(executor.threads);
 }
 
 template <class Combine, std::size_t Slot, tree_node Array>

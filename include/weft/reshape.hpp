@@ -22,7 +22,8 @@ struct Reshaping {
   }
 };
 
-/// Windows that start `step` apart along `Axis`.
+/// Windows that start `step` apart along `Axis`, under a new first axis that runs along each. In
+/// that order a nest fills its lanes from several windows.
 template <std::size_t Axis>
 struct Windowing {
   static constexpr const char* name = "windows";
@@ -31,10 +32,9 @@ struct Windowing {
 
   template <any_shape S, std::size_t Rank>
   [[nodiscard]] AxisArray<S> over(const S& shape, const std::array<index_t, Rank>& source) const {
-    AxisArray<S> result{};
-    std::ranges::copy(source, result.begin());
-    result.back() = source[Axis];
-    if (shape.extents()[Axis] > 1) result[Axis] *= step;
+    AxisArray<S> result{source[Axis]};
+    std::ranges::copy(source, result.begin() + 1);
+    if (shape.extents()[Axis + 1] > 1) result[Axis + 1] *= step;
     return result;
   }
 
@@ -75,11 +75,61 @@ auto repeated(const char* operation, const E& e, N times) {
 template <any_shape S, std::size_t Axis, index_t Size>
 struct WindowsRule {
   static constexpr StaticExtents value = [] {
-    StaticExtents result = OtherExtentRule<S, Axis, dyn>::value;
+    StaticExtents result;
     result.push_back(Size);
+    for (const index_t extent : with_extent_t<S, Axis>::static_extents) result.push_back(extent);
     return result;
   }();
 };
+
+/// The node for what `Windowing` gives of `node`.
+template <std::size_t Axis, tree_node N, extent Size>
+auto windows_first(const N& node, Size size, index_t count, index_t step) {
+  using S = shape_from_t<WindowsRule<shape_of_t<N>, Axis, static_extent_of<Size>>>;
+  AxisArray<S> extents{to_index(size)};
+  std::ranges::copy(node.shape.extents(), extents.begin() + 1);
+  extents[Axis + 1] = count;
+  const S shape(extents);
+  const Windowing<Axis> pass{step};
+  if constexpr (is_stored<N>) {
+    return Stored<typename N::value_type, S, N::residence>{node.owner, node.data, shape,
+                                                           pass.over(shape, node.strides)};
+  } else {
+    return node_of(viewed_by(pass, shape, wrap_node(node)));
+  }
+}
+
+/// That node with the axes of a result of `Rank` axes in `Order`, and then its own first.
+template <AxisOrder Order, std::size_t Rank, tree_node N>
+auto with_window_last(N first) {
+  constexpr StaticExtents order = [] {
+    StaticExtents axes;
+    for (std::size_t axis = 0; axis != Rank; ++axis) {
+      const index_t source = source_axis(Order, axis);
+      axes.push_back(source == new_axis ? new_axis : source + 1);
+    }
+    axes.push_back(0);
+    return axes;
+  }();
+  using S = shape_from_t<AxisOrderRule<shape_of_t<N>, order>>;
+  return Permuted<N, S, packed_order(order)>(std::move(first));
+}
+
+template <std::size_t Axis, tree_node N, extent Size>
+auto windows_of(const N& node, Size size, index_t count, index_t step) {
+  constexpr std::size_t rank = shape_of_t<N>::rank;
+  return with_window_last<packed_order(axes_besides(0, rank)), rank>(
+      windows_first<Axis>(node, size, count, step));
+}
+
+/// Windows of windows are another view of the same array.
+template <std::size_t Axis, tree_node Array, any_shape S, AxisOrder Order, extent Size>
+  requires(is_stored<Array> && source_axis(Order, Axis) != new_axis &&
+           shape_of_t<Array>::rank == S::rank)
+auto windows_of(const Permuted<Array, S, Order>& node, Size size, index_t count, index_t step) {
+  constexpr auto axis = static_cast<std::size_t>(source_axis(Order, Axis));
+  return with_window_last<Order, S::rank>(windows_first<axis>(only_child(node), size, count, step));
+}
 
 }  // namespace detail
 
@@ -138,31 +188,16 @@ template <expression E, detail::extent Count, int N>
 /// The runs of `size` elements that start `step` apart along an axis. That axis counts them, and a
 /// new last one runs along each. Throws `ValueError` if `size` does not fit, or `step` is below 1.
 template <expression E, detail::extent Size, detail::extent Step, int N = -1>
-[[nodiscard]] auto windows(E&& e, Size size, Step step, detail::Axes<N> /*axis*/ = {}) {
-  using Node = detail::node_t<std::remove_cvref_t<E>>;
-  using From = detail::shape_of_t<Node>;
-  using Axis = detail::OneAxis<N, From::rank>;
-  if constexpr (Axis::exists && detail::has_room_for_axis<From::rank>()) {
-    constexpr index_t known = From::static_extents[Axis::number];
+[[nodiscard]] auto windows(const E& e, Size size, Step step, detail::Axes<N> /*axis*/ = {}) {
+  using Axis = detail::OneAxis<N, E::rank>;
+  if constexpr (Axis::exists && detail::has_room_for_axis<E::rank>()) {
+    constexpr index_t known = E::shape_type::static_extents[Axis::number];
     static_assert(known == dyn || detail::static_extent_of<Size> <= known,
                   "weft: the size of the windows is more than the extent of their axis");
-    using S = detail::shape_from_t<
-        detail::WindowsRule<From, Axis::number, detail::static_extent_of<Size>>>;
-    const Node& node = detail::node_of(e);
-    const detail::Windowing<Axis::number> pass{detail::to_index(step)};
-    detail::AxisArray<S> extents{};
-    std::ranges::copy(node.shape.extents(), extents.begin());
-    extents.back() = detail::to_index(size);
-    extents[Axis::number] =
-        detail::window_count(node.shape.extents(), Axis::number, extents.back(), pass.step);
-    const S shape(extents);
-    if constexpr (detail::is_stored<Node>) {
-      return detail::wrap_node<detail::writable<E>>(
-          detail::Stored<typename Node::value_type, S, Node::residence>{
-              node.owner, node.data, shape, pass.over(shape, node.strides)});
-    } else {
-      return detail::viewed_by(pass, shape, e);
-    }
+    const index_t count = detail::window_count(e.shape().extents(), Axis::number,
+                                               detail::to_index(size), detail::to_index(step));
+    return detail::wrap_node(
+        detail::windows_of<Axis::number>(detail::node_of(e), size, count, detail::to_index(step)));
   } else {
     return detail::stand_in(e);
   }

@@ -31,10 +31,12 @@ Guides guiding_operands(const Loop& loop) {
 }
 
 /// Whether axis `a` has a shorter stride than axis `b`, in the first guide that varies along both.
-bool lies_inside(const Guides& guides, std::size_t a, std::size_t b) {
+/// Windows that overlap have two equal strides, and then the longer axis makes the better rows.
+bool lies_inside(const Loop& loop, const Guides& guides, std::size_t a, std::size_t b) {
   for (const LoopOperand* operand : guides) {
     if (operand->strides[a] != 0 && operand->strides[b] != 0) {
-      return std::abs(operand->strides[a]) < std::abs(operand->strides[b]);
+      return std::pair(std::abs(operand->strides[a]), loop.extents[b]) <
+             std::pair(std::abs(operand->strides[b]), loop.extents[a]);
     }
   }
   return false;
@@ -64,7 +66,7 @@ SlotList axes_in_memory_order(const Loop& loop) {
   for (std::size_t slot = 0; slot != max_rank; ++slot) {
     if (loop.extents[slot] == 1) continue;
     auto place = order.end();
-    while (place != order.begin() && lies_inside(guides, *(place - 1), slot)) --place;
+    while (place != order.begin() && lies_inside(loop, guides, *(place - 1), slot)) --place;
     order.insert(place, slot);
   }
   return order;
@@ -80,7 +82,7 @@ std::size_t order_and_merge_axes(Loop& loop) {
   for (std::size_t slot = first; slot != max_rank; ++slot) {
     const bool is_kept = loop.folds() && loop.operands[loop.fold.results].strides[slot] != 0;
     if (forwards != nullptr && forwards->strides[slot] < 0 && !is_kept) reverse_slot(loop, slot);
-    for (std::size_t at = slot; at != first && lies_inside(guides, at - 1, at); --at) {
+    for (std::size_t at = slot; at != first && lies_inside(loop, guides, at - 1, at); --at) {
       swap_slots(loop, at - 1, at);
     }
   }

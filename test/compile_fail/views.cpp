@@ -107,24 +107,6 @@ void repeated_axis(const Tensor<float, dyn, dyn>& a) {
 #endif
 }
 
-void reshape_of_lazy(const Tensor<float, dyn, dyn>& a) {
-#ifdef FAIL_RESHAPE_OF_LAZY
-  // error: reshape needs a tensor or a view
-  (void)reshape(a + 1, -1);
-#else
-  (void)reshape(eval(a + 1), -1);
-#endif
-}
-
-void reshape_of_sequence() {
-#ifdef FAIL_RESHAPE_OF_SEQUENCE
-  // error: reshape needs a tensor or a view
-  (void)reshape(arange<float>(12), 3, 4);
-#else
-  (void)reshape(eval(arange<float>(12)), 3, 4);
-#endif
-}
-
 struct ColumnMajor {
   std::array<float, 6> elements{};
   std::array<index_t, 2> steps{1, 2};

@@ -6,6 +6,7 @@ usage: check_output.py NAME PROGRAM
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal, assert_array_less
@@ -39,6 +40,57 @@ def check_option_pricing(output):
     )
     assert_allclose(error, np.sqrt((mean_square - black_scholes**2) / paths), rtol=0.01)
     assert_array_less(abs(price - black_scholes), SIGMAS * error)
+
+
+def check_asian_option(output):
+    memory, prices = output.split("\n", 1)
+    scratch, whole = numbers(memory)
+    assert scratch < whole / 100, "the paths are stored"
+    strike, price, error = table(prices).T
+    assert_array_equal(strike, [90, 100, 110])
+    days, paths = 252, 50_000
+    steps = np.random.default_rng(1).normal(0.03 / days, 0.2 / np.sqrt(days), (paths, days))
+    average = 100 * np.exp(np.cumsum(steps, axis=1)).mean(axis=1, keepdims=True)
+    payoff = np.exp(-0.05) * np.maximum(average - strike, 0)
+    assert_allclose(error, payoff.std(axis=0) / np.sqrt(200_000), rtol=0.03)
+    own_error = payoff.std(axis=0) / np.sqrt(paths)
+    assert_array_less(abs(price - payoff.mean(axis=0)), SIGMAS * np.hypot(error, own_error))
+
+
+def shear_layers(cells, steps):
+    """The density and the two velocities before each step."""
+    cx, cy = np.array([[0, 1, 0, -1, 0, 1, -1, -1, 1], [0, 0, 1, 0, -1, 1, 1, -1, -1]])
+    weights = np.array([16, 4, 4, 4, 4, 1, 1, 1, 1]) / 36
+
+    def equilibrium(density, u, v):
+        along = 3 * (np.multiply.outer(cx, u) + np.multiply.outer(cy, v))
+        share = 1 + along + along**2 / 2 - 1.5 * (u**2 + v**2)
+        return np.multiply.outer(weights, density) * share
+
+    x, y = (np.array(np.meshgrid(range(cells), range(cells))) + 0.5) / cells
+    f = equilibrium(
+        np.ones_like(x), 0.1 * np.tanh(30 * (0.25 - abs(y - 0.5))), 0.005 * np.sin(2 * np.pi * x)
+    )
+    for _ in range(steps):
+        density = f.sum(axis=0)
+        flow = density, np.tensordot(cx, f, 1) / density, np.tensordot(cy, f, 1) / density
+        yield flow
+        f += 1.9 * (equilibrium(*flow) - f)
+        f = np.array([np.roll(f[i], (cy[i], cx[i]), (0, 1)) for i in range(9)])
+
+
+def check_lattice_boltzmann(output):
+    rows = []
+    for step, (density, u, v) in enumerate(shear_layers(128, 1501)):
+        if step % 300 == 0:
+            curl = (np.roll(v, -1, 1) - np.roll(v, 1, 1) - np.roll(u, -1, 0) + np.roll(u, 1, 0)) / 2
+            rows.append([step, density.mean(), np.mean(u**2 + v**2) / 2, np.mean(curl**2) / 2])
+    assert_allclose(table(output), rows, rtol=1e-3)
+    header, pixels = Path("vorticity.ppm").read_bytes().split(b"\n255\n", 1)
+    assert header == b"P6\n128 128"
+    level = curl / abs(curl).max()
+    colours = np.stack([1 + level.clip(max=0), 1 - abs(level), 1 - level.clip(min=0)], axis=-1)
+    assert_allclose(np.frombuffer(pixels, np.uint8), 255 * colours.ravel(), atol=1)
 
 
 def check_heat(output):
