@@ -81,7 +81,7 @@ struct Entry {
   [[nodiscard]] std::string own_name() const { return workload.substr(workload.find('/') + 1); }
 };
 
-/// The sixteen workloads that the targets and the Python peers are for.
+/// The sixteen workloads that the main targets and all the Python peers are for.
 inline constexpr std::array<std::string_view, 16> headline_workloads{
     "triad",   "chain",       "bias_gelu",  "outer",  "image",   "stencil",
     "adam",    "softmax",     "layer_norm", "kmeans", "kl_rows", "kl_pairs",
@@ -93,6 +93,10 @@ inline constexpr std::array<std::string_view, 16> everyday_workloads{
     "complex_product",  "mean_pool",   "tiny_kmeans",       "group_norm",
     "standardise",      "by_row",      "short_softmax",     "one_row",
     "two_exponentials", "oscillators", "interpolate",       "nine_point"};
+
+/// The other workloads that NumPy and eager PyTorch take part in.
+inline constexpr std::array<std::string_view, 7> library_workloads{
+    "cumsum_last", "cumsum_first", "sort", "argsort", "topk", "scatter_few", "scatter_many"};
 
 /// `workload` is named without its group.
 inline bool is_headline(std::string_view workload) {

@@ -98,14 +98,14 @@ class PythonPeers {
 
   explicit PythonPeers(Paths paths) : paths_(std::move(paths)) {}
 
-  /// Starts the workers and enters their peers for the sixteen workloads. Returns their versions.
+  /// Starts the workers and enters their peers for the workloads that they have. Returns their
+  /// versions.
   std::string enter(const std::vector<int>& thread_counts) {
     std::string versions;
     for (const int threads : thread_counts) versions = start_worker(threads);
     for (const Entry& model : std::vector(all_entries())) {
-      if (model.contestant != Contestant::weft || !is_headline(model.own_name())) continue;
-      using enum Contestant;
-      for (const Contestant who : {numpy, torch, torch_compile, jax}) {
+      if (model.contestant != Contestant::weft) continue;
+      for (const Contestant who : peers_for(model.own_name())) {
         const auto set_up = [this, who, name = model.own_name()](const Problem& data) {
           return runner_of(std::string(name_of(who)), name, data);
         };
@@ -116,6 +116,13 @@ class PythonPeers {
   }
 
  private:
+  static std::vector<Contestant> peers_for(std::string_view workload) {
+    using enum Contestant;
+    if (is_headline(workload)) return {numpy, torch, torch_compile, jax};
+    if (std::ranges::count(library_workloads, workload) != 0) return {numpy, torch};
+    return {};
+  }
+
   std::string start_worker(int threads) {
     const std::vector command{paths_.python, paths_.worker, std::to_string(threads),
                               paths_.heap_meter, paths_.cache};

@@ -136,11 +136,31 @@ inline void add_streaming_targets(TargetList& list) {
   list.time("time, layout", list.row("transposed"), baseline, 2.5);
 }
 
+/// Against the fastest of the other libraries and the plain loop. 5% is for noise where it is a
+/// tie.
+inline void add_array_targets(TargetList& list) {
+  const auto against_fastest = [&list](const char* workload, double most) {
+    const Row row = list.row(workload);
+    const Contestant peer = row.fastest_peer();
+    const bool is_peer_faster = row[peer].seconds < row[Contestant::loop].seconds ||
+                                std::isnan(row[Contestant::loop].seconds);
+    list.time("time, arrays", row, is_peer_faster ? peer : Contestant::loop, most);
+  };
+  for (const char* workload : {"roll", "concat", "pad"})
+    list.time("time, arrays", list.row(workload), Contestant::baseline, 1.2);
+  against_fastest("cumsum_last", 1 / 1.5);
+  for (const char* workload : {"cumsum_first", "sort", "argsort", "scatter_few", "scatter_many"})
+    against_fastest(workload, 1.05);
+  against_fastest("topk", 0.5);
+  list.time("time, arrays", list.row("matmul_gelu"), Contestant::baseline, 1.1);
+}
+
 /// The small workloads run at one size only, whichever comes first.
 inline void add_small_targets(TargetList& list) {
   for (const Size size : {Size::large, Size::l2, Size::huge}) {
     list.time("time, small", list.row("static_4x4", size), Contestant::baseline, 1.1);
     list.time("time, small", list.row("dynamic_64", size), Contestant::eigen, 5);
+    list.time("time, small", list.row("matmul_4x4", size), Contestant::eigen, 1.2);
     list.no_allocation(list.row("static_4x4", size));
     list.no_allocation(list.row("dynamic_64", size));
   }
@@ -161,6 +181,7 @@ inline std::vector<Target> targets_of(const Scores& scores, int threads) {
   TargetList list(scores, threads);
   add_peer_targets(list);
   add_streaming_targets(list);
+  add_array_targets(list);
   add_small_targets(list);
   list.everyday(1.15, 0.75);
   if (threads > 1) add_contended_targets(list);

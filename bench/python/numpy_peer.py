@@ -1,4 +1,4 @@
-"""The sixteen workloads in NumPy: in place wherever it can be, with as few passes as will do."""
+"""The workloads in NumPy: in place wherever it can be, with as few passes as will do."""
 
 from functools import partial
 
@@ -137,6 +137,31 @@ def qmul(a: Array, b: Array, out: Array) -> None:
     out[...] = t.clip(0, 255, out=t)
 
 
+def cumsum_first(x: Array, out: Array) -> None:
+    """Row by row, which is several times as fast as `cumsum` along this axis."""
+    out[0] = x[0]
+    for above, row, total in zip(out, x[1:], out[1:], strict=False):
+        np.add(above, row, out=total)
+
+
+def cumsum_last(x: Array, out: Array) -> None:
+    np.cumsum(x, axis=1, out=out)
+
+
+def sort(x: Array, out: Array) -> None:
+    out[...] = x
+    out.sort()
+
+
+def topk(x: Array) -> Array:
+    kept = x.argpartition(-k.TOP_K)[:, -k.TOP_K :]
+    return np.take_along_axis(kept, np.take_along_axis(x, kept, 1).argsort()[:, ::-1], 1)
+
+
+def scatter_add(indices: Array, values: Array, bins: Array) -> None:
+    np.add.at(bins, indices, values)
+
+
 STATEMENTS: dict[str, Statement] = {
     "triad": triad,
     "chain": chain,
@@ -154,6 +179,13 @@ STATEMENTS: dict[str, Statement] = {
     "monte_carlo": monte_carlo,
     "next_token": next_token,
     "qmul": qmul,
+    "cumsum_first": cumsum_first,
+    "cumsum_last": cumsum_last,
+    "sort": sort,
+    "argsort": lambda x: x.argsort(),
+    "topk": topk,
+    "scatter_few": scatter_add,
+    "scatter_many": scatter_add,
 }
 
 

@@ -61,6 +61,10 @@ def next_token(z: Tensor) -> Tensor:
     return torch.searchsorted(totals, torch.rand(len(z), 1) * totals[:, -1:])
 
 
+def scatter_add(indices: Tensor, values: Tensor, bins: Tensor) -> None:
+    bins.scatter_add_(0, indices, values)
+
+
 EAGER: dict[str, Statement] = STATEMENTS | {
     "triad": lambda b, c, out: torch.add(b, c, alpha=3, out=out),
     "chain": chain,
@@ -76,6 +80,13 @@ EAGER: dict[str, Statement] = STATEMENTS | {
     "dropout": dropout,
     "monte_carlo": monte_carlo,
     "next_token": next_token,
+    "cumsum_first": lambda x, out: torch.cumsum(x, 0, out=out),
+    "cumsum_last": lambda x, out: torch.cumsum(x, 1, out=out),
+    "sort": lambda x: x.sort().values,
+    "argsort": lambda x: x.argsort(),
+    "topk": lambda x: x.topk(k.TOP_K).indices,
+    "scatter_few": scatter_add,
+    "scatter_many": scatter_add,
 }
 COMPILED: dict[str, Statement] = STATEMENTS | {"image": image_by_lines, "next_token": next_token}
 
