@@ -19,12 +19,14 @@ inline int threads_for_blocks(const parts::Blocks& blocks, index_t elements, con
 /// If `IsRare`, all statements go to the planner, which is quicker to compile.
 template <any_executor X, bool IsRare = false>
 struct Runner {
+  using Usual = Runner<X>;
   using Rare = Runner<X, true>;
   static constexpr Residence residence = Backend<X>::residence;
   /// A GPU would gain nothing from blocks, which would each be too small to fill it.
   static constexpr bool uses_blocks = std::same_as<X, Cpu>;
   X executor;
 
+  [[nodiscard]] Usual usually() const { return {executor}; }
   [[nodiscard]] Rare rarely() const { return {executor}; }
 
   template <element T, any_shape S>
@@ -71,12 +73,14 @@ struct Runner {
 
 template <any_executor X, bool IsRare = false>
 struct Explainer {
+  using Usual = Explainer<X>;
   using Rare = Explainer<X, true>;
   static constexpr Residence residence = Runner<X>::residence;
   static constexpr bool uses_blocks = Runner<X>::uses_blocks;
   X executor;
   parts::Account* account;
 
+  [[nodiscard]] Usual usually() const { return {executor, account}; }
   [[nodiscard]] Rare rarely() const { return {executor, account}; }
 
   /// An array without data.

@@ -85,6 +85,12 @@ inline constexpr bool is_let = false;
 template <tree_node Child>
 inline constexpr bool is_let<Shared<Child, true>> = true;
 
+/// Whether the child of `N` is the operation that checks, which means nothing without `N`.
+template <class N>
+inline constexpr bool is_check = false;
+template <tree_node Value, class Report>
+inline constexpr bool is_check<Checked<Value, Report>> = true;
+
 /// Whether all the readers of `N` must get one value, which two statements might not compute.
 template <class N>
 inline constexpr bool has_one_value = is_let<N>;
@@ -242,6 +248,11 @@ struct Rejoin<DoubleSum<false>> : std::type_identity<Add> {};
 template <element T, bool Largest>
   requires(!std::same_as<T, bool>)
 struct Rejoin<Extreme<T, Largest>> : std::conditional<Largest, Maximum, Minimum> {};
+
+template <class N>
+inline constexpr bool adds_doubles = false;
+template <unsigned Slots, tree_node Child>
+inline constexpr bool adds_doubles<Reduced<DoubleSum<false>, Slots, Child>> = true;
 
 /// The seams of a statement whose source is `N`. Those of a reduction are its operand's. If a join
 /// is reduced and also read beside that, as in a softmax, it is better stored once.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <utility>
 
@@ -124,6 +125,10 @@ Region Blocks::operator[](index_t number) const {
     number /= along;
   }
   return region;
+}
+
+bool are_finite(const double* values, index_t count) {
+  return std::all_of(values, values + count, [](double value) { return std::isfinite(value); });
 }
 
 bool may_share_bytes(const FlatNode& a, const FlatNode& b) {

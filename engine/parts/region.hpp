@@ -100,6 +100,9 @@ class Blocks {
   index_t count_ = 1;
 };
 
+/// Whether none of these is infinite or NaN.
+bool are_finite(const double* values, index_t count);
+
 /// Whether two arrays in memory may share a byte.
 bool may_share_bytes(const FlatNode& a, const FlatNode& b);
 

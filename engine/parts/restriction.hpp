@@ -209,8 +209,9 @@ class Restriction {
   template <unsigned Cut, line_pass Pass, element T, any_shape S, tree_node Child>
   auto rebuilt(const Computed<Pass, T, S, Child>& node, const Region& region) {
     return results_.of(node, &node.pass.get(), region, [&] {
-      const auto operand = of<Cut>(only_child(node), region);
       auto lines = runner_.template allocate<T>(cut_shape<Cut>(node.shape, region));
+      if (lines.shape.size() == 0) return lines;
+      const auto operand = of<Cut>(only_child(node), region);
       if constexpr (is_stored<std::remove_const_t<decltype(operand)>>) {
         run_on_lines(runner_, node.pass.get(), lines, operand, true);
       } else {

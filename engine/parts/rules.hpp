@@ -28,18 +28,14 @@ constexpr bool leaves_whole_statement(Mode mode, bool uses_blocks) {
   return uses_blocks && cuts_of<N>.blocks() != 0 && cuts_of<N>.is_summary;
 }
 
-template <class N>
-inline constexpr bool is_broadcast_to = false;
-template <tree_node Child, any_shape S>
-inline constexpr bool is_broadcast_to<Reindexed<Child, S, Picks::by_broadcast>> = true;
-
 /// Whether it does in a statement that cuts it along `cut`.
 template <tree_node N>
 constexpr bool leaves_cut_statement(Mode mode, bool uses_blocks, unsigned cut) {
   constexpr Kind kind = kind_of<N>;
   constexpr Cuts cuts = cuts_of<N>;
   const bool is_in_blocks = mode == Mode::blocks && (cut & varying<N>) != 0;
-  if (contents_of<N>.costly && ((cut & ~varying<N>) != 0 || is_broadcast_to<N>)) return true;
+  // Only its data says how a map of indices is cut, and so whether regions would repeat its work.
+  if (contents_of<N>.costly && ((cut & ~varying<N>) != 0 || kind == Kind::reindexed)) return true;
   if (mode == Mode::cheap_seams && is_costly<N>) return true;
   if (uses_blocks && !is_in_blocks && cuts.blocks() != 0 && cuts.is_summary) return true;
   if (mode == Mode::blocks && has_parts<N> && displaces_one_value<N>()) return true;
@@ -55,6 +51,14 @@ inline constexpr std::uint64_t occurrences = 0;
 template <tree_node Part, class N, tree_node... Children>
 inline constexpr std::uint64_t occurrences<Part, N, hana::basic_tuple<Children...>> =
     (std::uint64_t{std::same_as<Part, N>} + ... + occurrences<Part, Children>);
+
+/// Whether it occurs below a line pass there.
+template <tree_node Part, class N, class Children = children_t<N>>
+inline constexpr bool feeds_lines = false;
+template <tree_node Part, class N, tree_node... Children>
+  requires has_parts<N>
+inline constexpr bool feeds_lines<Part, N, hana::basic_tuple<Children...>> =
+    kind_of<N> == Kind::lines ? occurrences<Part, N> != 0 : (feeds_lines<Part, Children> || ...);
 
 /// The rules for the statement with this `Source`, which is cut along `Cut`. It is one of those
 /// that evaluate the trees `Roots`, a `hana::basic_tuple`.
@@ -79,7 +83,8 @@ class Rules {
     [[maybe_unused]] const auto in = []<tree_node Child>(const Child*, unsigned own) {
       if constexpr (occurrences<Part, Child> != 0) {
         constexpr const children_t<Child>* next = nullptr;
-        if (!leaves<Child>(own)) return std::same_as<Part, Child> + staying<Part, Child>(own, next);
+        if (is_check<N> || !leaves<Child>(own))
+          return std::same_as<Part, Child> + staying<Part, Child>(own, next);
       }
       return std::uint64_t{0};
     };
@@ -87,13 +92,15 @@ class Rules {
             in(static_cast<const Children*>(nullptr), below<N, Children>(cut)));
   }
 
-  /// Whether `N` has one value, and some but not all of its occurrences would stay.
+  /// Whether `N` has one value, and some but not all of its occurrences would stay. In a block,
+  /// what feeds a line pass is a statement of its own too.
   template <tree_node N>
   static constexpr bool is_divided() {
     if constexpr (has_one_value<N>) {
       const std::uint64_t count =
           staying<N, Source>(Cut, static_cast<const children_t<Source>*>(nullptr));
-      return count != 0 && count != occurrences<N, void, Roots>;
+      const bool is_apart = M == Mode::blocks && count > 1 && feeds_lines<N, Source>;
+      return is_apart || (count != 0 && count != occurrences<N, void, Roots>);
     }
     return false;
   }

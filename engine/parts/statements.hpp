@@ -1,6 +1,7 @@
 // Runs a statement that has a join or a pass, as several that have neither.
 #pragma once
 
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -24,11 +25,6 @@ auto with_operands(const Shared<Child>& /*node*/, const Other& child) {
 template <tree_node Child, any_shape S, Picks How, tree_node Other>
 auto with_operands(const Reindexed<Child, S, How>& node, const Other& child) {
   return reindexed<S, How>(child, {in_slots(node.shape.extents(), 1), node.map});
-}
-
-template <tree_node Value, class Report, tree_node Other>
-auto with_operands(const Checked<Value, Report>& node, const Other& child) {
-  return Checked(child, node.report);
 }
 
 template <class Operation, tree_node Child, tree_node Other>
@@ -74,7 +70,8 @@ class Statements {
       RulesFor<Source, cuts_of<Source>.seams != 0 ? Mode::joins_stored : Mode::whole>;
 
  public:
-  Statements(const Runner& runner, Memory& memory) : runner_(runner), memory_(memory) {}
+  Statements(const Runner& runner, Memory& memory, bool is_read = true)
+      : runner_(runner), memory_(memory), is_read_(is_read) {}
 
   /// Writes `source`, which broadcasts to `target`.
   template <tree_node Target, tree_node Source>
@@ -82,6 +79,10 @@ class Statements {
     if (target.shape.size() == 0) return;
     if constexpr (is_let<Source>) {
       runner_.write(target, evaluated_first(source), is_fresh);
+    } else if constexpr (has_one_value<Source> && !std::same_as<Runner, typename Runner::Usual>) {
+      // Another route might round it in another way.
+      Statements<typename Runner::Usual, Roots>(runner_.usually(), memory_)
+          .write(target, source, is_fresh);
     } else if constexpr (!WholeRules<Source>::template may_change<Source>) {
       runner_.write(target, source, is_fresh);
     } else {
@@ -153,10 +154,13 @@ class Statements {
   auto settled_below(const N& node) const {
     if constexpr (kind_of<N> == Kind::leaf || !Own::template may_change<N>) {
       return node;
+    } else if constexpr (is_check<N>) {
+      return Checked(settled_below<Own, Cut>(only_child(node)), node.report);
     } else {
+      const Statements below(runner_, memory_, is_read_ && node.shape.size() != 0);
       return hana::unpack(children(node), [&]<class... Child>(const Child&... child) {
-        return with_operands(node,
-                             settled<Own, Own::template cut_of_child<N, Child, Cut>>(child)...);
+        return with_operands(
+            node, below.template settled<Own, Own::template cut_of_child<N, Child, Cut>>(child)...);
       });
     }
   }
@@ -171,12 +175,13 @@ class Statements {
     }
   }
 
-  /// An array with the values of `node`.
+  /// An array with the values of `node`, or without data if nothing reads them.
   template <tree_node N>
   auto stored(const N& node) const {
     if constexpr (is_stored<N>) {
       return node;
     } else {
+      if (!is_read_) return decltype(made(node)){{}, nullptr, node.shape, {}};
       const void* const identity = identity_of(node);
       Results& results = is_let<N> ? memory_.lets : memory_.others;
       return identity == nullptr ? made(node)
@@ -300,7 +305,12 @@ class Statements {
       }
     }
     if constexpr (kind_of<Source> == Kind::reduced && (cut & own_slots<Source>) != 0) {
-      runner_.rarely().write(target, totals_between_seams<cut>(tree), is_fresh);
+      if (const auto totals = totals_between_seams<cut>(tree)) {
+        runner_.rarely().write(target, *totals, is_fresh);
+      } else if constexpr (adds_doubles<Source>) {
+        using Whole = RulesFor<std::remove_const_t<decltype(tree)>, Mode::joins_stored>;
+        runner_.rarely().write(target, rarely().template settled_below<Whole, 0>(tree), is_fresh);
+      }
     } else {
       guarding_overlap(target, tree, is_fresh, [&](const Target& to, bool is_new) {
         const auto own = [&](const Region& region) {
@@ -326,24 +336,31 @@ class Statements {
     }
   }
 
-  /// A reduction along a seam, in which each region adds to the totals of those before it.
+  /// A reduction along a seam, in which each region adds to the totals of those before it. Totals
+  /// of doubles have no digits or range to spare, so there are none if either might be lacking.
   template <unsigned Cut, class Reducer, unsigned Slots, tree_node Child>
   auto totals_between_seams(const Reduced<Reducer, Slots, Child>& tree) const {
     using T = typename Reducer::result_t;
     const Child& terms = only_child(tree);
-    auto totals = runner_.template allocate<T>(tree.shape);
-    runner_.rarely().write(totals, Scalar<T>{static_cast<T>(Reducer::empty_result)}, true);
+    constexpr bool is_tight = adds_doubles<Reduced<Reducer, Slots, Child>>;
+    const Region whole = Region::whole(terms.shape.extents());
+    const auto find_seam = [&](const Region& region) { return seam_in(terms, region); };
+    std::optional<decltype(runner_.template allocate<T>(tree.shape))> totals;
+    if (is_tight && (Runner::residence != Residence::host || has_many_regions(whole, find_seam)))
+      return totals;
+    totals = runner_.template allocate<T>(tree.shape);
+    runner_.rarely().write(*totals, Scalar<T>{static_cast<T>(Reducer::empty_result)}, true);
     if (terms.shape.size() == 0) return totals;
-    runner_.each_region(
-        Region::whole(terms.shape.extents()),
-        [&](const Region& region) { return seam_in(terms, region); },
-        [&](const Region& region) {
-          const auto own = slice_of<Cut>(totals, region);
-          auto more = Restriction(runner_).template of<Cut>(tree, region);
-          using Sum = Map<T, typename Rejoin<Reducer>::type, std::remove_const_t<decltype(own)>,
-                          decltype(more)>;
-          runner_.write(own, Sum({}, own, std::move(more)), false);
-        });
+    runner_.each_region(whole, find_seam, [&](const Region& region) {
+      const auto own = slice_of<Cut>(*totals, region);
+      auto more = Restriction(runner_).template of<Cut>(tree, region);
+      using Sum = Map<T, typename Rejoin<Reducer>::type, std::remove_const_t<decltype(own)>,
+                      decltype(more)>;
+      runner_.write(own, Sum({}, own, std::move(more)), false);
+    });
+    if constexpr (is_tight) {
+      if (totals->data != nullptr && !are_finite(totals->data, tree.shape.size())) totals.reset();
+    }
     return totals;
   }
 
@@ -366,6 +383,7 @@ class Statements {
 
   Runner runner_;
   Memory& memory_;
+  bool is_read_;  ///< False below a node that has no elements, where not even a `let` is evaluated.
 };
 
 /// Runs stores, each of which has a `target` and a `source`, one after another.

@@ -67,6 +67,14 @@ void each_region(Region region, const Find& find_seam, const Visit& visit) {
   visit(region);
 }
 
+/// Whether there are more of those than a matrix has that is padded all round.
+template <std::invocable<Region> Find>
+bool has_many_regions(const Region& region, const Find& find_seam) {
+  index_t count = 0;
+  each_region(region, find_seam, [&count](const Region& /*each*/) { ++count; });
+  return count > 9;
+}
+
 /// Whether `child` has costly work, and a dynamic extent of 1 that is stretched along `cut`.
 template <tree_node Child>
 bool stretches_work([[maybe_unused]] const Child& child, [[maybe_unused]] Extents to,

@@ -1,0 +1,48 @@
+// Statements that are cut at the seams of a join.
+#include <atomic>
+#include <limits>
+#include <vector>
+
+#include <doctest/doctest.h>
+
+#include "support/values.hpp"
+
+namespace weft::test {
+namespace {
+
+TEST_CASE("a sum of doubles across a seam does not overflow on the way") {
+  constexpr double most = std::numeric_limits<double>::max();
+  const auto up = vector_of({most, most});
+  const auto down = vector_of({-most, -most / 2});
+  CHECK(sum(concat(up, down)).item() == most / 2);
+  CHECK(values(sum(concat(up, up))) == Values{infinity});
+  // A sum that stays in range stores none of its terms.
+  const auto many = ones<double>(1000);
+  CHECK(explain(sum(concat(many, many))).scratch_bytes < 100);
+}
+
+TEST_CASE("a sum of doubles across many seams keeps its small terms") {
+  std::vector pieces(1025, vector_of({0x1p-53}));
+  pieces.front() = vector_of({1.0});
+  CHECK(std::abs(sum(concat(pieces)).item() - (1 + 0x1p-43)) <= 16 * 0x1p-52);
+}
+
+TEST_CASE("regions do not repeat a function that is broadcast below a lazy slice") {
+  std::atomic<int> calls = 0;
+  const auto column = elementwise([&calls](int v) { return ++calls, v; }, counting<int>(3, 1));
+  const auto x = counting<int>(3, 2);
+  const auto tree = (column + x)(range(1, 3)) + roll(x(range(0, 2)), 1, axis<1>);
+  CHECK(values(tree) == Values{4, 4, 9, 9});
+  CHECK(calls == 2);
+}
+
+TEST_CASE("a store does not evaluate a let that is only in an operand without elements") {
+  auto x = vector_of({1, 2});
+  auto y = zeros<int>(2);
+  const auto other = vector_of({5, 6});
+  let(x * 2, [&](const auto& v) { fuse(store(x, concat(v(range(0, 0)), other)), store(y, v)); });
+  CHECK(values(y) == Values{10, 12});
+}
+
+}  // namespace
+}  // namespace weft::test
