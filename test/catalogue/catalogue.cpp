@@ -51,6 +51,11 @@ Statement checked(Statement statement) {
   return statement;
 }
 
+Statement in_pieces(Statement statement) {
+  statement.writes_in_pieces = true;
+  return statement;
+}
+
 Matrix<> mirrored(const Matrix<>& x) { return x(all, range({}, {}, -1)); }
 
 auto indices_from(const Matrix<>& x) { return cast<int>(x * x.shape()[1]); }
@@ -117,6 +122,32 @@ std::vector<Statement> checks() {
   };
 }
 
+auto in_two(const Matrix<>& x) { return concat(x(range(1, {})), x(range(0, 1))); }
+
+std::vector<Statement> joins() {
+  return {
+      in_pieces(
+          assigning("stencil", [](const Matrix<>& x) { return roll(x, 1, last) + in_two(x); })),
+      in_pieces(assigning<float16>(
+          "padding",
+          [](const auto& x) { return pad(x, {{0, 0}, {1, 0}})(all, range(0, -1)) * 3; })),
+      assigning("sums across a seam",
+                [](const Matrix<>& x) { return sum(roll(x, 1, last), last, keepdims); }),
+      checked(in_pieces(assigning(
+          "joined gather",
+          [](const Matrix<>& x) { return roll(take_along(x, indices_from(x)), 1, last); }))),
+  };
+}
+
+std::vector<Statement> passes() {
+  return {
+      assigning("row scans", [](const Matrix<>& x) { return cumsum(x); }),
+      assigning("column scans", [](const Matrix<>& x) { return cummax(x, axis<0>); }),
+      assigning("scans in blocks", [](const Matrix<>& x) { return cumsum(x + x) + x; }),
+      assigning("lazy reshape", [](const Matrix<>& x) { return reshape(x + x, x.shape()) + x; }),
+  };
+}
+
 std::vector<Statement> updates() {
   using M = const Matrix<>&;
   return {
@@ -158,7 +189,7 @@ Values Statement::result(const Array& x, const Cpu& executor) const {
 std::span<const Statement> catalogue() {
   static const std::vector<Statement> statements = [] {
     std::vector<Statement> list;
-    for (const auto& part : {maps(), reductions(), checks(), updates()}) {
+    for (const auto& part : {maps(), reductions(), checks(), joins(), passes(), updates()}) {
       list.insert(list.end(), part.begin(), part.end());
     }
     return list;

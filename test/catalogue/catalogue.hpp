@@ -21,6 +21,8 @@ struct Statement {
   Plan (*explain)(const Array& out, const Array& x, const Cpu& executor);
   /// Whether it throws if `x` holds `bad_element`.
   bool checks_data = false;
+  /// Whether it runs in regions, of which some may be written when memory runs out.
+  bool writes_in_pieces = false;
 
   /// Seeded elements that it accepts, between guard pages.
   [[nodiscard]] Array operand(const Indices& extents, const Layout& layout = {}) const;

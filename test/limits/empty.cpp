@@ -45,6 +45,7 @@ void check_outcomes(const Indices& extents, const Outcomes& special) {
 
 TEST_CASE("every kind of statement on no rows") {
   check_outcomes({0, 2}, {{"row sums", "(0, 1)"},
+                          {"sums across a seam", "(0, 1)"},
                           {"column sums", "(1, 2){0, 0}"},
                           {"total", "(1, 1){0}"},
                           {"argmax", "(0, 1)"},
@@ -53,6 +54,7 @@ TEST_CASE("every kind of statement on no rows") {
 
 TEST_CASE("every kind of statement on no columns") {
   check_outcomes({2, 0}, {{"row sums", "(2, 1){0, 0}"},
+                          {"sums across a seam", "(2, 1){0, 0}"},
                           {"column sums", "(1, 0)"},
                           {"total", "(1, 1){0}"},
                           {"argmax", "ShapeError"},
@@ -63,6 +65,7 @@ TEST_CASE("every kind of statement on no columns") {
 
 TEST_CASE("every kind of statement on neither") {
   check_outcomes({0, 0}, {{"row sums", "(0, 1)"},
+                          {"sums across a seam", "(0, 1)"},
                           {"column sums", "(1, 0)"},
                           {"total", "(1, 1){0}"},
                           {"argmax", "ShapeError"}});

@@ -73,7 +73,7 @@ bool check_statement(const Statement& statement, const Indices& extents) {
     for (int call = 0; call != 3; ++call) {
       const Array out = statement.destination(x);
       if (!shortage.survived_by([&] { statement.run(out, x, {}); })) {
-        CHECK(is_untouched(out));
+        CHECK((statement.writes_in_pieces ? out.canaries_live() : is_untouched(out)));
         statement.run(out, x, {});
       }
       CHECK(values_of(out) == expected);

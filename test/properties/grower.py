@@ -8,7 +8,7 @@ import numpy as np
 from elements import BOOL, DOUBLE, FLOAT, INT32, INT64, TYPES, promote
 from extents import ONE, Extent, Fixed, Stretched, Wider
 from memory import Contents
-from parameters import Array, Range, Scalar, Shape
+from parameters import Array, Length, Range, Scalar, Shape
 
 MOST_AXES = 8
 
@@ -129,7 +129,7 @@ class Grower:
         return self.number(INT32, 0, 1, 2, 3, 7, 100, *[-1, -5] * (type_.lanes.kind == "i"))
 
     def length(self, extent):
-        return self.add(Scalar(INT64, lambda case: case.size_of(extent)))
+        return self.add(Length(extent))
 
     def index_into(self, extent):
         def choose(case):

@@ -15,7 +15,7 @@ from cases import SIZES, Case, MismatchError, series
 from coverage_cap import add_tree, share_and_cap, shortfall
 from process import Library, Runner, single_statement
 from programs import reproducer
-from statements import random_statement
+from statements import random_statement, runs_in_parts
 from toolchain import BACK_ENDS, Toolchain, read_settings
 
 BATCH = 100  # Statements in one file, where they share what the compiler instantiates.
@@ -116,10 +116,12 @@ def build_singles(options):
     return toolchain.link(folder / "singles", [toolchain.compile("singles", statements)])
 
 
-def distinct_seeds(first, count):
+def distinct_seeds(first, count, parts):
     """Passes over each seed whose statement an earlier one gave."""
     seeds = {}
     while len(seeds) < count:
+        while parts is not None and runs_in_parts(first) != parts:
+            first += 1
         statement = random_statement(first)
         types = [each.declaration(BACK_ENDS["portable"]) for each in statement.parameters]
         seeds.setdefault((*types, *statement.lines), first)
@@ -134,6 +136,12 @@ def parse_options(parser, has_nests=True):
     parser.add_argument("-O", dest="level", help="their optimisation; by default the build's")
     parser.add_argument("--first", type=int, default=0, help="the seed of the first tree")
     parser.add_argument("--trees", type=int, default=25)
+    parser.add_argument(
+        "--parts",
+        action=argparse.BooleanOptionalAction,
+        default=None if has_nests else False,
+        help="only trees with a join or a pass, or only others",
+    )
     parser.add_argument("--cases", type=int, default=52, help="at least so many for each tree")
     parser.add_argument("--most-elements", type=int, default=max(SIZES), help="in any node")
     options = parser.parse_args()
@@ -141,7 +149,7 @@ def parse_options(parser, has_nests=True):
         options.settings.parent / f"{parser.prog[:-3]}-{options.back_end}-{options.first}"
     )
     options.settings = read_settings(options.settings)
-    options.seeds = distinct_seeds(options.first, options.trees)
+    options.seeds = distinct_seeds(options.first, options.trees, options.parts)
     shutil.rmtree(options.folder, ignore_errors=True)
     flags = [f"-O{options.level}"] if options.level else []
     flags.append(f"-DWEFT_NEST={int(has_nests and options.back_end != 'cuda')}")

@@ -36,10 +36,12 @@ class Node:
     shape: tuple
     children: list
     compute: Callable
-    reads: int = 1  # How often it may compute each element of its children.
+    # How often it may compute each element of its children, or a function of the case for that.
+    reads: int | Callable = 1
     is_computed_once: bool = False
     counter: Counted | None = None
     single: Single | None = None
+    is_part: bool = False  # Whether it is a join or a pass.
 
     def evaluate(self, case, known):
         if self not in known:
@@ -50,6 +52,9 @@ class Node:
         yield self
         for child in self.children:
             yield from child.walk()
+
+    def has_parts(self):
+        return any(node.is_part for node in self.walk())
 
     def lets_read(self, case):
         """The `let`s of which it reads an element."""
@@ -70,8 +75,9 @@ class Node:
             times = 1
         if self.counter:
             allowed[self.counter] += times * math.prod(map(case.size_of, self.shape))
+        reads = self.reads(case) if callable(self.reads) else self.reads
         for child in self.children:
-            child.allow_calls(case, allowed, times * self.reads, seen)
+            child.allow_calls(case, allowed, times * reads, seen)
 
 
 def in_lanes(values, type_):
@@ -203,7 +209,9 @@ def reduction(name, node, axes, keeps, from_end=False):
         for axis, extent in enumerate(node.shape)
         if keeps or axis not in axes
     )
-    return Node(text, type_, shape, [node], compute, reads_of(name, node.type))
+    # A sum of doubles across seams is computed again if it leaves their range.
+    may_repeat = name == "sum" and type_ is DOUBLE and node.has_parts()
+    return Node(text, type_, shape, [node], compute, reads_of(name, node.type) + may_repeat)
 
 
 def normalization(name, node, axes):

@@ -8,6 +8,7 @@ import math
 import struct
 
 import numpy as np
+from elements import INT64
 from memory import Buffer, Placement, nested_strides, overlapping, random_strides
 
 
@@ -54,6 +55,14 @@ class Scalar(Parameter):
 
     def literal(self, case, value):
         return f"static_cast<{self.type.name}>({number_literal(value)})"
+
+
+class Length(Scalar):
+    """The size of an extent."""
+
+    def __init__(self, extent):
+        super().__init__(INT64, lambda case: case.size_of(extent))
+        self.shape = (extent,)
 
 
 class Counted(Scalar):

@@ -7,7 +7,10 @@ import checked_trees
 import distributions
 import nodes
 import numpy as np
+import passes
+import rearranging
 from elements import BOOL
+from extents import MisfitError
 from grower import Grower, Want
 from meanings import ADD, MULTIPLY, SUBTRACT, XOR
 from parameters import Array, listed
@@ -40,14 +43,21 @@ class Statement:
         self.singles = list(dict.fromkeys(node.single for node in every_node if node.single))
 
 
+def runs_in_parts(seed):
+    """Whether its statement has a join or a pass, and so runs as several."""
+    return seed % 3 == 2
+
+
 class Writer:
     """Builds trees in statements of their own, so that their temporaries are gone when they run."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, attempt):
         is_plain = seed % 2 == 1
         others = checked_trees.PLAIN_RULES if is_plain else checked_trees.RULES
         rules = [*RULES, *others, *distributions.RULES]
-        self.grower = Grower(random.Random(seed), CHEAP_RULES, rules, is_plain)
+        parts = [*rearranging.RULES, *passes.RULES] if runs_in_parts(seed) else []
+        source = random.Random(seed + (attempt << 32))
+        self.grower = Grower(source, [*CHEAP_RULES, *parts], rules, is_plain)
         self.lines = []
         size = self.grower.pick([(1, 1), (2, 2), (3, 4), (4, 5), (5, 5), (6, 3), (8, 1.5)])
         self.want = Want(self.grower.any_type(), self.grower.shape(), size)
@@ -222,9 +232,14 @@ KINDS = [
 ]
 
 
-def random_statement(seed):
-    writer = Writer(seed)
-    stores = writer.grower.pick(KINDS)(writer)
+def random_statement(seed, attempt=0):
+    writer = Writer(seed, attempt)
+    try:
+        stores = writer.grower.pick(KINDS)(writer)
+    except MisfitError:
+        return random_statement(seed, attempt + 1)
+    if any(store.source.has_parts() for store in stores) != runs_in_parts(seed):
+        return random_statement(seed, attempt + 1)
     return Statement(
         f"tree_{seed}", writer.grower.parameters, writer.lines, stores, writer.grower.is_plain
     )
