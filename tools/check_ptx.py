@@ -24,6 +24,8 @@ GLOBAL_WRITE = re.compile(r"(?<![\w.%])(?:st|atom|red)\.(?!\S*(?:param|local|sha
 WIDE = r"\b{}(?:\.global)?\.(?:v4\.[busf]32|v2\.[busf]64)\b"
 LISTED = re.compile(r"^ *// kernel: (\d+) registers(?:, (\d+) loads, (\d+) stores)?$", re.MULTILINE)
 USED = re.compile(r"Compiling entry function '([\w$]+)'.*?Used (\d+) registers", re.DOTALL)
+# CUB never launches this one: it only asks which architecture it was compiled for.
+CUB_PROBE = re.compile(r"_ZN3cub\w*11EmptyKernel")
 # For the kernels that have no budget of their own. Without a bound, ptxas takes up to 255.
 MOST_REGISTERS = 128
 
@@ -89,7 +91,8 @@ def main() -> int:
     found = {file.name.split(".")[0]: kernels(file, ptxas) for file in folder.glob("*.ptx")}
     every = [kernel for in_file in found.values() for kernel in in_file]
     nests = [kernel for kernel in found.get(source.stem, []) if "NestBody" in kernel.name]
-    faults = [f"this kernel stores nothing: {k.name}" for k in every if not k.writes]
+    idle = [k for k in every if not k.writes and not CUB_PROBE.match(k.name)]
+    faults = [f"this kernel stores nothing: {k.name}" for k in idle]
     faults += [f"this nest has no 128-bit load: {k.name}" for k in nests if k.wide[0] == 0]
     faults += [
         f"this kernel takes {k.registers} registers: {k.name}"
