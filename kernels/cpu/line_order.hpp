@@ -73,10 +73,8 @@ class ValueSort {
 
   /// Sets the zeros and the NaNs aside in their order, and puts them back after the sort.
   void sort_around_ties(Key* zeros, Key* end) const {
-    Key* rest = zeros;
-    for (Key* key = zeros; key != end; ++key) {
-      if (keys_.is_zero(*key) || keys_.is_nan(*key)) std::iter_swap(rest++, key);
-    }
+    Key* const rest = partition_words(
+        zeros, end, [keys = keys_](Key key) { return keys.is_zero(key) != keys.is_nan(key); });
     Key* const nans = zeros_first(zeros, rest);
     sort_words(rest, end - rest, threads_);
     if (nans != rest) std::rotate(nans, rest, std::lower_bound(rest, end, *nans));

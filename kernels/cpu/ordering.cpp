@@ -16,8 +16,8 @@ using Goal = Ordering::Goal;
 /// How threads share an ordering, and the memory that each needs.
 struct Layout {
   Layout(const Ordering& ordering, int most_threads)
-      : is_short(ordering.lines.length <= longest_short_line(ordering.type.bytes)),
-        is_filtered(ordering.goal == Goal::top &&
+      : is_short(are_short_lines(ordering)),
+        is_filtered(ordering.goal == Goal::top && !is_short &&
                     is_worth_filtering(ordering.count, ordering.lines.length)) {
     share(ordering, most_threads);
     if (!is_short) measure(ordering);
@@ -236,8 +236,8 @@ void run_ordering(const Ordering& ordering, const TopFilter& filter, int most_th
 
 OrderingCourse course_of(const Ordering& ordering, int most_threads) {
   const cpu_ordering::Layout layout(ordering, most_threads);
-  const bool counts = layout.is_short || ordering.type.bytes == 1;
-  return {counts ? "counting" : word_sort_name(), layout.threads * layout.line_threads,
+  const char* const method = ordering.type.bytes == 1 ? "counting" : word_sort_name();
+  return {layout.is_short ? "a network" : method, layout.threads * layout.line_threads,
           layout.threads * layout.bytes_per_thread()};
 }
 

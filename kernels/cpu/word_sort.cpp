@@ -51,20 +51,6 @@ void sort_alone(Bits* words, index_t count) {
   }
 }
 
-/// Moves the words below `pivot` to the front, and returns where they end. It has no branch to
-/// mispredict.
-template <std::unsigned_integral Bits>
-Bits* partition_alone(Bits* words, const Bits* end, Bits pivot) {
-  Bits* border = words;
-  for (; words != end; ++words) {
-    const Bits word = *words;
-    *words = *border;
-    *border = word;
-    border += word < pivot ? 1 : 0;
-  }
-  return border;
-}
-
 /// Sorts on several threads: all of them split the words by value, and then each sorts one part.
 template <std::unsigned_integral Bits>
 class SharedSort {
@@ -106,7 +92,8 @@ class SharedSort {
     Run low[most_line_threads];
     Run high[most_line_threads];
     each_share(threads_, run.size(), [&](int share, Piece piece) {
-      Bits* const middle = partition_alone(run.first + piece.first, run.first + piece.last, pivot);
+      Bits* const middle = partition_words(run.first + piece.first, run.first + piece.last,
+                                           [pivot](Bits word) { return word < pivot; });
       low[share] = {run.first + piece.first, middle};
       high[share] = {middle, run.first + piece.last};
     });
@@ -116,7 +103,7 @@ class SharedSort {
       low[i].first = std::max(low[i].first, border);
       high[i].last = std::min(high[i].last, border);
     }
-    each_share(threads_, 0, [&](int share, Piece /*none*/) { exchange(low, high, share); });
+    each_share(threads_, threads_, [&](int share, Piece /*one*/) { exchange(low, high, share); });
     return border;
   }
 

@@ -20,6 +20,20 @@ void sort_words(Bits* words, index_t count, int threads = 1);
 template <std::unsigned_integral Bits>
 void select_words(Bits* words, index_t count, index_t first, index_t last);
 
+/// Moves the chosen words to the front, in their order, and returns where they end. It has no
+/// branch to mispredict.
+template <std::unsigned_integral Bits, std::predicate<Bits> Chosen>
+Bits* partition_words(Bits* words, const Bits* end, Chosen is_chosen) {
+  Bits* border = words;
+  for (; words != end; ++words) {
+    const Bits word = *words;
+    *words = *border;
+    *border = word;
+    border += static_cast<index_t>(is_chosen(word));
+  }
+  return border;
+}
+
 /// What sorts them: "vqsort" or "pdqsort".
 const char* word_sort_name();
 

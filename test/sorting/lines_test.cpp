@@ -88,12 +88,17 @@ void check_lines(Pattern pattern, std::array<index_t, 3> extents, int threads) {
 TEST_CASE_TEMPLATE("lines of every length are in the standard library's stable order", T, bool,
                    std::int8_t, std::uint16_t, std::int32_t, std::int64_t, std::uint64_t, float,
                    double) {
-  const std::array<index_t, 3> sizes[] = {{1, 1, 1},   {19, 2, 1},  {3, 7, 13},  {17, 24, 1},
-                                          {2, 25, 3},  {18, 48, 1}, {2, 49, 19}, {3, 131, 1},
+  const std::array<index_t, 3> sizes[] = {{1, 1, 1},   {19, 2, 1},  {3, 7, 13},   {1, 33, 1},
+                                          {2, 49, 3},  {9, 128, 1}, {1, 129, 19}, {3, 131, 1},
                                           {1, 700, 2}, {1, 4099, 1}};
   for (const Pattern pattern : patterns) {
     for (const auto& extents : sizes) check_lines<T>(pattern, extents, 1);
   }
+}
+
+TEST_CASE("the network sorts every length") {
+  for (index_t length = 1; length <= 128; ++length)
+    check_order(lines_of<float>(Pattern::random, 9, length, 1), Cpu{});
 }
 
 TEST_CASE("threads share one long line") {

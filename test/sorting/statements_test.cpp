@@ -148,7 +148,7 @@ TEST_CASE("bad arguments are named") {
 }
 
 TEST_CASE("explain counts the copy of an operand that is not row-major") {
-  const auto x = empty<float>(2, 100, 100);
+  const auto x = empty<float>(200, 2, 200);
   std::ostringstream text;
   text << explain(argsort(x));
   CHECK(text.str().find(std::string("argsort by ") + detail::word_sort_name()) !=
