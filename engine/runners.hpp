@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <span>
 
 #include <weft/engine/executors.hpp>
 #include <weft/engine/parts/account.hpp>
@@ -97,7 +98,7 @@ struct Explainer {
           plan_of_plain_stores(executor, is_fresh, StoreOf<Target, Source>{target, source}));
     } else {
       const Assignment assignment = assignment_of(target, source, is_fresh);
-      account->add(describe({&assignment, 1}, executor));
+      account->add(describe(std::span(&assignment, 1), executor));
     }
   }
 

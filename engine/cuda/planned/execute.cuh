@@ -17,3 +17,10 @@ void execute(std::span<const Assignment> assignments, const Cuda& executor,
 Plan describe(std::span<const Assignment> assignments, const Cuda& executor);
 
 }  // namespace weft::detail::cuda
+
+namespace weft::detail {
+
+/// Beside the CPU's, where code for either executor finds it.
+using cuda::describe;
+
+}  // namespace weft::detail
