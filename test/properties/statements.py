@@ -7,8 +7,8 @@ import checked_trees
 import distributions
 import nodes
 import numpy as np
-import passes
 import rearranging
+import scans
 from elements import BOOL
 from extents import MisfitError
 from grower import Grower, Want
@@ -55,7 +55,7 @@ class Writer:
         is_plain = seed % 2 == 1
         others = checked_trees.PLAIN_RULES if is_plain else checked_trees.RULES
         rules = [*RULES, *others, *distributions.RULES]
-        parts = [*rearranging.RULES, *passes.RULES] if runs_in_parts(seed) else []
+        parts = [*rearranging.RULES, *scans.RULES] if runs_in_parts(seed) else []
         source = random.Random(seed + (attempt << 32))
         self.grower = Grower(source, [*CHEAP_RULES, *parts], rules, is_plain)
         self.lines = []
