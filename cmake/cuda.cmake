@@ -36,6 +36,9 @@ endif()
 target_compile_options(weft_cuda PRIVATE -UWEFT_USE_VC)
 target_include_directories(weft_cuda SYSTEM PUBLIC "$<BUILD_INTERFACE:${CUDAToolkit_INCLUDE_DIRS}>")
 target_link_libraries(weft_cuda PUBLIC weft)
+# cuBLAS is not linked. The first large product loads it, from here if the loader does not find it.
+target_compile_definitions(weft_cuda PRIVATE "WEFT_CUDA_LIBRARY_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")
+target_link_libraries(weft_cuda PRIVATE ${CMAKE_DL_LIBS})
 # Where a kernel calls host code, nvcc would only warn, and leave the kernel empty.
 set(weft_nvcc_flags --expt-relaxed-constexpr --extended-lambda --diag-error=20011,20014
                     -DWEFT_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})

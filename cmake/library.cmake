@@ -47,7 +47,7 @@ target_compile_features(weft PUBLIC cxx_std_20)
 target_compile_options(weft PRIVATE -fno-fast-math)
 target_include_directories(weft PUBLIC "$<BUILD_INTERFACE:${weft_include_dirs}>")
 target_link_libraries(weft PUBLIC Boost::headers)
-target_link_libraries(weft PRIVATE Threads::Threads)
+target_link_libraries(weft PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # This lets `#pragma omp simd` vectorise the loops that copy. It links no runtime.
 target_compile_options(weft PRIVATE -fopenmp-simd)
 # Headers call the library's inner functions, so a parent's -fvisibility=hidden must not hide them.

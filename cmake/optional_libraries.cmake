@@ -48,7 +48,6 @@ function(weft_use_blas)
   endif()
   message(STATUS "weft: using ${library} for large matrix products")
   target_compile_definitions(weft PRIVATE "WEFT_USE_BLAS=\"${library}\"")
-  target_link_libraries(weft PRIVATE ${CMAKE_DL_LIBS})
   set(weft_has_blas TRUE PARENT_SCOPE)
 endfunction()
 

@@ -73,6 +73,13 @@ void reductions(const Matrix& x) {
   expect(eval(take(x, best, axis<1>))(1, 0) == 79);
 }
 
+/// These reach the optional libraries.
+void sorts_and_products(const Matrix& x) {
+  const auto falling = eval(weft::arange<float>(1000, 0, -1));
+  expect(eval(weft::sort(falling))(0) == 1);
+  expect(eval(matmul(weft::ones<float>(500, 2).view(), x))(499, 39) == 39 + 79);
+}
+
 void sampling(const Matrix& x) {
   weft::Generator gen(42);
   expect(std::abs(mean(normal(gen, weft::shape(10'000))).item()) < 0.05f);
@@ -99,6 +106,7 @@ int main() try {
   evaluation(x);
   elementwise(x);
   reductions(x);
+  sorts_and_products(x);
   sampling(x);
   quantized(x);
   files(x);

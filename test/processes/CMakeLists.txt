@@ -29,3 +29,11 @@ target_link_libraries(weft_test_print_threads PRIVATE weft_test_statements)
 add_dependencies(weft_test_processes weft_test_plugin weft_test_print_threads)
 
 add_test(NAME setup COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_setup.sh" "${PROJECT_SOURCE_DIR}")
+
+if(weft_has_blas)
+  add_executable(weft_test_blas_process products.cpp)
+  target_compile_options(weft_test_blas_process PRIVATE -UWEFT_USE_VC -O0)
+  target_link_libraries(weft_test_blas_process PRIVATE weft::weft ${CMAKE_DL_LIBS})
+  add_test(NAME blas_process COMMAND weft_test_blas_process "${WEFT_BLAS_LIBRARY}")
+  add_test(NAME blas_limited COMMAND weft_test_blas_process "${WEFT_BLAS_LIBRARY}" limited)
+endif()

@@ -12,7 +12,7 @@ set(host $<TARGET_FILE:weft_properties_host> $<TARGET_LINKER_FILE:weft>
 if(weft_has_highway)
   list(APPEND host $<TARGET_LINKER_FILE:hwy::hwy_contrib> $<TARGET_LINKER_FILE:hwy::hwy>)
 endif()
-if(weft_has_blas AND CMAKE_DL_LIBS)
+if(CMAKE_DL_LIBS)
   list(APPEND host -l${CMAKE_DL_LIBS})
 endif()
 get_target_property(includes Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
