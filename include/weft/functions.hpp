@@ -2,10 +2,14 @@
 // A floating function of integers gives `float` up to 16 bits, and else `double`.
 #pragma once
 
+#include <type_traits>
+
 #include <weft/detail/contraction.hpp>
+#include <weft/kernels/ops/neighbours.hpp>
 #include <weft/kernels/ops/rounding.hpp>
 #include <weft/kernels/ops/transcendental.hpp>
 #include <weft/operators.hpp>
+#include <weft/special_functions.hpp>
 
 namespace weft {
 
@@ -27,6 +31,12 @@ constexpr auto square(E&& x) {
   return detail::apply_operation<detail::Square>(static_cast<E&&>(x));
 }
 
+/// `1 / x` in a floating type, also for integers.
+template <detail::lone_operand E>
+constexpr auto reciprocal(E&& x) {
+  return detail::apply_operation<detail::Reciprocal>(static_cast<E&&>(x));
+}
+
 /// The square root, correctly rounded.
 template <detail::lone_operand E>
 constexpr auto sqrt(E&& x) {
@@ -37,6 +47,12 @@ constexpr auto sqrt(E&& x) {
 template <detail::lone_operand E>
 constexpr auto rsqrt(E&& x) {
   return detail::apply_operation<detail::Rsqrt>(static_cast<E&&>(x));
+}
+
+/// The cube root, which has the sign of its argument.
+template <detail::lone_operand E>
+constexpr auto cbrt(E&& x) {
+  return detail::apply_operation<detail::Cbrt>(static_cast<E&&>(x));
 }
 
 /// e to the power `x`.
@@ -135,34 +151,22 @@ constexpr auto tanh(E&& x) {
   return detail::apply_operation<detail::Tanh>(static_cast<E&&>(x));
 }
 
-/// The error function.
+/// The inverse hyperbolic sine.
 template <detail::lone_operand E>
-constexpr auto erf(E&& x) {
-  return detail::apply_operation<detail::Erf>(static_cast<E&&>(x));
+constexpr auto asinh(E&& x) {
+  return detail::apply_operation<detail::Asinh>(static_cast<E&&>(x));
 }
 
-/// `1 / (1 + exp(-x))`.
+/// The inverse hyperbolic cosine.
 template <detail::lone_operand E>
-constexpr auto sigmoid(E&& x) {
-  return detail::apply_operation<detail::Sigmoid>(static_cast<E&&>(x));
+constexpr auto acosh(E&& x) {
+  return detail::apply_operation<detail::Acosh>(static_cast<E&&>(x));
 }
 
-/// `log(1 + exp(x))`.
+/// The inverse hyperbolic tangent.
 template <detail::lone_operand E>
-constexpr auto softplus(E&& x) {
-  return detail::apply_operation<detail::Softplus>(static_cast<E&&>(x));
-}
-
-/// `maximum(x, 0)`.
-template <detail::lone_operand E>
-constexpr auto relu(E&& x) {
-  return detail::apply_operation<detail::Relu>(static_cast<E&&>(x));
-}
-
-/// The Gaussian error linear unit, in its tanh form.
-template <detail::lone_operand E>
-constexpr auto gelu(E&& x) {
-  return detail::apply_operation<detail::Gelu>(static_cast<E&&>(x));
+constexpr auto atanh(E&& x) {
+  return detail::apply_operation<detail::Atanh>(static_cast<E&&>(x));
 }
 
 /// Rounds down.
@@ -205,6 +209,12 @@ constexpr auto isinf(E&& x) {
 template <detail::lone_operand E>
 constexpr auto isfinite(E&& x) {
   return detail::apply_operation<detail::IsFinite>(static_cast<E&&>(x));
+}
+
+/// Where the sign bit of `x` is set, as it is for -0.
+template <detail::lone_operand E>
+constexpr auto signbit(E&& x) {
+  return detail::apply_operation<detail::SignBit>(static_cast<E&&>(x));
 }
 
 /// The smaller one. NaN propagates, and -0 is less than +0. A scalar may lie above the type.
@@ -252,6 +262,15 @@ constexpr auto copysign(const A& a, const B& b) {
   return detail::apply_operation<detail::CopySign>(a, b);
 }
 
+/// The value next to `from` in the direction of `to`, or `to` if they are equal. A 16-bit float
+/// takes a step of its own type, for which both are first rounded to it.
+template <class A, detail::operands<A> B>
+constexpr auto nextafter(const A& from, const B& to) {
+  using T = detail::promoted_t<A, B>;
+  using Step = std::conditional_t<detail::half<T>, detail::NextHalf<T>, detail::NextAfter>;
+  return detail::apply_operation<Step>(from, to);
+}
+
 /// Python's `a // b`; dividing integers by 0 gives 0.
 template <class A, detail::operands<A> B>
 constexpr auto floor_div(const A& a, const B& b) {
@@ -262,18 +281,6 @@ constexpr auto floor_div(const A& a, const B& b) {
 template <class A, detail::operands<A> B>
 constexpr auto floor_mod(const A& a, const B& b) {
   return detail::apply_operation<detail::FloorMod>(a, b);
-}
-
-/// `log(exp(a) + exp(b))` without overflow on the way.
-template <class A, detail::operands<A> B>
-constexpr auto logaddexp(const A& a, const B& b) {
-  return detail::apply_operation<detail::LogAddExp>(a, b);
-}
-
-/// `x * log(y)`, and 0 where `x` is 0 and `y` is not NaN.
-template <class A, detail::operands<A> B>
-constexpr auto xlogy(const A& x, const B& y) {
-  return detail::apply_operation<detail::XLogY>(x, y);
 }
 
 /// `a * b + c`, rounded once.

@@ -161,6 +161,12 @@ constexpr auto operator>=(const A& a, const B& b) {
   return detail::apply_comparison<detail::GreaterEqual>(a, b);
 }
 
+/// The same values, as a lazy expression.
+template <detail::lone_operand E>
+constexpr auto operator+(E&& x) {
+  return detail::apply_operation<detail::Positive>(static_cast<E&&>(x));
+}
+
 /// The negation; integers wrap.
 template <detail::lone_operand E>
 constexpr auto operator-(E&& x) {

@@ -37,6 +37,21 @@ inline constexpr T log10_e_1 = by_type<T>(-0x1.09d5b2p-15F, -0x1.6c8d78e6acaa4p-
 inline constexpr double two_thirds_0 = 0x1.5555555555555p-1;
 inline constexpr double two_thirds_1 = 0x1.5555555555555p-55;
 
+/// cbrt(2).
+inline constexpr double cbrt_two = 0x1.428a2f98d728bp+0;
+
+/// digamma(2).
+inline constexpr double digamma_of_two = 0x1.b0ee6072093cep-2;
+
+/// (log(2 pi) - 1) / 2.
+inline constexpr double stirling_offset = 0x1.acfe390c97d69p-2;
+
+/// The positive root of digamma.
+template <std::floating_point T>
+inline constexpr T digamma_root_0 = by_type<T>(0x1.762d86p+0F, 0x1.762d86356be3fp+0);
+template <std::floating_point T>
+inline constexpr T digamma_root_1 = by_type<T>(0x1.ab5f2p-27F, 0x1.b86a722197829p-54);
+
 /// pi / 2, in pieces of full precision.
 template <std::floating_point T>
 inline constexpr T half_pi_0 = by_type<T>(0x1.921fb6p+0F, 0x1.921fb54442d18p+0);

@@ -18,6 +18,17 @@ WEFT_INLINE V sigmoid(V x) {
   return one / mul_add(reduced_exp(minus_ln2_times(a, n.value())), power_of_two(n), one);
 }
 
+/// x / (1 + e^-x). It is scaled as `sigmoid` is, but only where `x` cannot underflow by that.
+template <float_lanes V>
+WEFT_INLINE V silu(V x) {
+  x = larger(constant<V>(-133, -754), x);
+  const V a = larger(V(-40), -x);
+  const auto n = NormalExponent<V, -64>::of_exp(a);
+  const V one = select(a > V(40), V(0x1p-64), V(1));
+  const V power = power_of_two(n) * (one * V(0x1p64));
+  return x * one / mul_add(reduced_exp(minus_ln2_times(a, n.value())), power, one);
+}
+
 /// x (1 + tanh(u)) / 2, where u = sqrt(2 / pi) (x + 0.044715 x^3). As x / (1 + e^(-2 u)) it takes
 /// fewer operations, and does not cancel for negative x.
 template <float_lanes V>

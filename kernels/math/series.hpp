@@ -214,6 +214,109 @@ WEFT_INLINE V log_erfc_series(V x) {
   }
 }
 
+/// (1 + 2 a) e^(a^2) erfc(a) = 1 + u P(u - 1/2), for u = a / (a + 3) and a <= 11; double 28.
+template <float_lanes V>
+WEFT_INLINE V erfc_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-25.2.
+    return horner(x, 0x1.03148cp-1F, -0x1.8df4cep+0F, 0x1.5d409ap+1F, -0x1.b0fd84p+1F,
+                  0x1.797294p+1F, -0x1.86b41p+0F, 0x1.bb010cp-8F, 0x1.45587ep-1F, -0x1.0dc902p-2F,
+                  -0x1.d9f98ap-3F, 0x1.c91b7p-5F);
+  } else {
+    // Relative error 2^-55.8.
+    return horner(
+        x, 0x1.03148b5f9261dp-1, -0x1.8df4cdbd61a95p+0, 0x1.5d40a2324c5d1p+1, -0x1.b0fdddbee462cp+1,
+        0x1.79703b438040dp+1, -0x1.86984b2e24654p+0, 0x1.2387220d9a32cp-7, 0x1.426c15265b88ep-1,
+        -0x1.2b78999085a0fp-2, -0x1.b58ad5fb6fd4p-3, 0x1.b20319ef1163p-3, 0x1.6ac3d63d59536p-4,
+        -0x1.17b869e2b20ebp-3, -0x1.cbeac52afa70bp-5, 0x1.699edbbe067c3p-4, 0x1.9ff4851cb42d8p-5,
+        -0x1.bf9d0abc2efc7p-5, -0x1.a0c5c6a85f3bp-5, 0x1.c0746ce254698p-6, 0x1.76578dac924a7p-5,
+        -0x1.7e6123fe9d514p-8, -0x1.d65162052802ap-6, -0x1.c9a57e93475cfp-9, 0x1.d46ba1b022393p-8);
+  }
+}
+
+/// cbrt(1 + x) = P(x) to a third of the digits, for 1 + x from sqrt(1/2) to sqrt(2).
+template <float_lanes V>
+WEFT_INLINE V cbrt_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-10.6.
+    return horner(x, 0x1.fff1acp-1F, 0x1.5ad652p-2F, -0x1.b83948p-4F);
+  } else {
+    // Relative error 2^-19.6.
+    return horner(x, 0x1.ffffdee3d2893p-1, 0x1.5551eb9f53e7ep-2, -0x1.c6824b0c46accp-4,
+                  0x1.fe42ae1f2ad22p-5, -0x1.6edb1d6524d7ap-5, 0x1.b9a144a2fa50fp-6);
+  }
+}
+
+/// lgamma(2 + x) = digamma(2) x + x^2 P(x), for |x| <= 1/2.
+template <float_lanes V>
+WEFT_INLINE V lgamma_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-25.3.
+    return horner(x, 0x1.4a34ccp-2F, -0x1.13dffap-4F, 0x1.513574p-6F, -0x1.e4127cp-8F,
+                  0x1.795e26p-9F, -0x1.3684e6p-10F, 0x1.2abe52p-11F, -0x1.0d19ap-12F);
+  } else {
+    // Relative error 2^-54.1.
+    return horner(x, 0x1.4a34cc4a60fa7p-2, -0x1.13e001a55760bp-4, 0x1.51322ac7d8024p-6,
+                  -0x1.e404fc218cec6p-8, 0x1.7add6eae54cb7p-9, -0x1.38ac5c2dde542p-10,
+                  0x1.0b36af36544fp-11, -0x1.d3fd4b011cd52p-13, 0x1.a127dc5a254b1p-14,
+                  -0x1.78deaddffd25ep-15, 0x1.5806ec95b5d25p-16, -0x1.3cb1aa2993c03p-17,
+                  0x1.263f5b7bd55bp-18, -0x1.1298553353502p-19, 0x1.ee08de0a4e874p-21,
+                  -0x1.cbd666dd96a42p-22, 0x1.2b256b8ce491ap-22, -0x1.2414a2127a294p-23);
+  }
+}
+
+/// lgamma(y) = (y - 1/2) log(y) - y + log(2 pi) / 2 + P(1 / y^2) / y, for y >= 5/2.
+template <float_lanes V>
+WEFT_INLINE V stirling_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-24.0.
+    return horner(x, 0x1.555554p-4F, -0x1.6c071ep-9F, 0x1.97d68ep-11F, -0x1.b19028p-12F);
+  } else {
+    // Relative error 2^-54.0.
+    return horner(x, 0x1.5555555555555p-4, -0x1.6c16c16c1348bp-9, 0x1.a01a018831b06p-11,
+                  -0x1.381370e703b4cp-11, 0x1.b94c01b660a7dp-11, -0x1.f60593374736cp-10,
+                  0x1.9e084a665e4ecp-8, -0x1.bb9bf503f921fp-6, 0x1.0a0b31656e8a3p-3,
+                  -0x1.2f5d3d513480ep-1, 0x1.1d7931ea86133p+1, -0x1.87f6a4aae1239p+2,
+                  0x1.52bf0f6627478p+3, -0x1.10ab81e4e24f2p+3);
+  }
+}
+
+/// y digamma(y) = (y - root) (1 + P(y - 3/2)), for y from 1/2 to 5/2.
+template <float_lanes V>
+WEFT_INLINE V digamma_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-25.0.
+    return horner(x, 0x1.b4d264p-2F, 0x1.43308cp-2F, -0x1.01493ep-4F, 0x1.25cf1p-6F,
+                  -0x1.83e6b2p-8F, 0x1.15b568p-9F, -0x1.9f0d92p-11F, 0x1.195a76p-12F,
+                  -0x1.978f7ep-14F, 0x1.2a5332p-14F, -0x1.00d8dap-15F);
+  } else {
+    // Relative error 2^-54.3.
+    return horner(x, 0x1.b4d263295a243p-2, 0x1.433082f058648p-2, -0x1.0148eed6c6d6p-4,
+                  0x1.25d9429f5a4b9p-6, -0x1.8417ed8f5d21bp-8, 0x1.13f9ae1f5bad1p-9,
+                  -0x1.996841ddea5aep-11, 0x1.37928ee4e8506p-12, -0x1.e206dcbbdc202p-14,
+                  0x1.78dc8bea44c3p-15, -0x1.28bfc21cbea3fp-16, 0x1.d598d1bd291dcp-18,
+                  -0x1.74ad6331a9bbfp-19, 0x1.2871d0ad09f4dp-20, -0x1.da9e1255848b5p-22,
+                  0x1.7bd065e91086cp-23, -0x1.21d0908d4ad15p-24, 0x1.c4d4d57cb3b79p-26,
+                  -0x1.dac1f6577629dp-27, 0x1.9844f688ad1b1p-28, -0x1.a71d44b0a3757p-33,
+                  -0x1.8ca13edac994ep-34, -0x1.b643ae17a291fp-31, 0x1.7e7ee135475bp-32);
+  }
+}
+
+/// digamma(y) = log(y) - 1 / (2 y) - P(1 / y^2) / y^2, for y >= 5/2.
+template <float_lanes V>
+WEFT_INLINE V digamma_tail_series(V x) {
+  if constexpr (is_single<V>) {
+    // Relative error 2^-28.8.
+    return horner(x, 0x1.55553p-4F, -0x1.10c35cp-7F, 0x1.eeb4a8p-9F, -0x1.3cb518p-9F);
+  } else {
+    // Relative error 2^-53.8.
+    return horner(x, 0x1.5555555554bccp-4, -0x1.11111107e10b1p-7, 0x1.041034fda52aep-8,
+                  -0x1.110d20e863eabp-8, 0x1.efb83a8561547p-8, -0x1.535b7b6e6828cp-6,
+                  0x1.31d6ca056ce96p-4, -0x1.2f7ee1e49fda3p-2, 0x1.12288c10de6e6p+0,
+                  -0x1.7cd72ab2a605ep+1, 0x1.554c901da2908p+2, -0x1.1fcd5d45216a7p+2);
+  }
+}
+
 /// sqrt(2) erfinv(c) = c P(sqrt(d) - 4.5), for d = -log(1 - c^2) in [8, 22]; double to 44.
 template <float_lanes V>
 WEFT_INLINE V normal_tail_series(V x) {

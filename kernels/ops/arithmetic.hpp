@@ -39,6 +39,14 @@ struct Multiply : Op<Domain::numbers> {
 /// A product inside one of weft's own functions, whose result `contracted` must not change.
 struct OwnProduct : Multiply {};
 
+struct Positive : Op<Domain::numbers> {
+  static constexpr const char* name = "+";
+  template <lanes V>
+  WEFT_INLINE V operator()(V x) const {
+    return x;
+  }
+};
+
 struct Negate : Op<Domain::numbers> {
   static constexpr const char* name = "-";
   template <lanes V>
@@ -70,6 +78,15 @@ struct Fma : Op<Domain::numbers> {
   template <integer_lanes V>
   WEFT_INLINE V operator()(V a, V b, V c) const {
     return a * b + c;
+  }
+};
+
+struct Reciprocal : FloatingOp<Cost::low> {
+  static constexpr const char* name = "reciprocal";
+  static constexpr bool is_slow = true;
+  template <float_lanes V>
+  WEFT_INLINE V operator()(V x) const {
+    return V(1) / x;
   }
 };
 

@@ -106,6 +106,22 @@ struct IsFinite : FloatTest {
   }
 };
 
+struct SignBit : FloatTest {
+  static constexpr const char* name = "signbit";
+  template <float_lanes V>
+  WEFT_INLINE auto operator()(V x) const {
+    return bits_of(x) < decltype(bits_of(x))(0);
+  }
+};
+
+struct NanAsZero : FloatingOp<Cost::low> {
+  static constexpr const char* name = "nan_as_zero";
+  template <float_lanes V>
+  WEFT_INLINE V operator()(V x) const {
+    return select(is_nan(x), V(0), x);
+  }
+};
+
 struct Where : Op<Domain::values> {
   static constexpr const char* name = "where";
   template <mask_lanes M, lanes V>

@@ -1,13 +1,13 @@
-// The operations that are approximated. docs/numerics.md has the error of each.
+// The elementary functions that are approximated. docs/numerics.md has the error of each.
 #pragma once
 
-#include <weft/kernels/math/erf.hpp>
+#include <weft/kernels/math/cbrt.hpp>
 #include <weft/kernels/math/exp.hpp>
 #include <weft/kernels/math/hyperbolic.hpp>
 #include <weft/kernels/math/hypot.hpp>
+#include <weft/kernels/math/inverse_hyperbolic.hpp>
 #include <weft/kernels/math/inverse_trig.hpp>
 #include <weft/kernels/math/log.hpp>
-#include <weft/kernels/math/logistic.hpp>
 #include <weft/kernels/math/trig.hpp>
 #include <weft/kernels/ops/op.hpp>
 
@@ -20,6 +20,15 @@ struct Rsqrt : FloatingOp<Cost::low> {
   template <float_lanes V>
   WEFT_INLINE V operator()(V x) const {
     return V(1) / sqrt(x);
+  }
+};
+
+/// The cube root, which has the sign of its argument.
+struct Cbrt : FloatingOp<Cost::high> {
+  static constexpr const char* name = "cbrt";
+  template <float_lanes V>
+  WEFT_INLINE V operator()(V x) const {
+    return math::cbrt(x);
   }
 };
 
@@ -176,39 +185,30 @@ struct Tanh : FloatingOp<Cost::high> {
   }
 };
 
-/// The error function.
-struct Erf : FloatingOp<Cost::high> {
-  static constexpr const char* name = "erf";
+/// The inverse hyperbolic sine.
+struct Asinh : FloatingOp<Cost::high> {
+  static constexpr const char* name = "asinh";
   template <float_lanes V>
   WEFT_INLINE V operator()(V x) const {
-    return math::erf(x);
+    return math::asinh(x);
   }
 };
 
-/// 1 / (1 + e^-x).
-struct Sigmoid : FloatingOp<Cost::high> {
-  static constexpr const char* name = "sigmoid";
+/// The inverse hyperbolic cosine.
+struct Acosh : FloatingOp<Cost::high> {
+  static constexpr const char* name = "acosh";
   template <float_lanes V>
   WEFT_INLINE V operator()(V x) const {
-    return math::sigmoid(x);
+    return math::acosh(x);
   }
 };
 
-/// log(1 + e^x).
-struct Softplus : FloatingOp<Cost::high> {
-  static constexpr const char* name = "softplus";
+/// The inverse hyperbolic tangent.
+struct Atanh : FloatingOp<Cost::high> {
+  static constexpr const char* name = "atanh";
   template <float_lanes V>
   WEFT_INLINE V operator()(V x) const {
-    return math::softplus(x);
-  }
-};
-
-/// The Gaussian error linear unit, in its tanh form.
-struct Gelu : FloatingOp<Cost::high> {
-  static constexpr const char* name = "gelu";
-  template <float_lanes V>
-  WEFT_INLINE V operator()(V x) const {
-    return math::gelu(x);
+    return math::atanh(x);
   }
 };
 
@@ -227,24 +227,6 @@ struct Hypot : FloatingOp<Cost::high> {
   template <float_lanes V>
   WEFT_INLINE V operator()(V x, V y) const {
     return math::hypot(x, y);
-  }
-};
-
-/// log(e^x + e^y).
-struct LogAddExp : FloatingOp<Cost::high> {
-  static constexpr const char* name = "logaddexp";
-  template <float_lanes V>
-  WEFT_INLINE V operator()(V x, V y) const {
-    return math::logaddexp(x, y);
-  }
-};
-
-/// x log(y), but 0 where x is 0 and y is not NaN.
-struct XLogY : FloatingOp<Cost::high> {
-  static constexpr const char* name = "xlogy";
-  template <float_lanes V>
-  WEFT_INLINE V operator()(V x, V y) const {
-    return math::xlogy(x, y);
   }
 };
 

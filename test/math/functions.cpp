@@ -61,6 +61,15 @@ TEST_CASE_TEMPLATE("math: zeros, infinities and NaN", T, float, double) {
            {"erf", 0, -0.0, 1, -1},
            {"sigmoid", 0.5, 0.5, 1, 0},
            {"gelu", 0, -0.0, inf, -0.0},
+           {"gelu_erf", 0, -0.0, inf, -0.0},
+           {"silu", 0, -0.0, inf, -0.0},
+           {"cbrt", 0, -0.0, inf, -inf},
+           {"asinh", 0, -0.0, inf, -inf},
+           {"acosh", nan, nan, inf, nan},
+           {"atanh", 0, -0.0, nan, nan},
+           {"erfc", 1, 1, 0, 2},
+           {"lgamma", inf, inf, inf, inf},
+           {"digamma", -inf, inf, inf, nan},
        }) {
     check_unary<T>(row.name, 0, row.of_zero);
     check_unary<T>(row.name, -0.0, row.of_minus_zero);
@@ -74,17 +83,27 @@ TEST_CASE_TEMPLATE("math: zeros, infinities and NaN", T, float, double) {
 }
 
 TEST_CASE_TEMPLATE("math: the ends of a domain", T, float, double) {
-  for (const char* name : {"log", "log2", "log10", "acos"}) check_unary<T>(name, 1, 0);
+  for (const char* name : {"log", "log2", "log10", "acos", "acosh", "lgamma"})
+    check_unary<T>(name, 1, 0);
   check_unary<T>("log1p", -1, -inf);
   check_unary<T>("log1p", -1.5, nan);
   check_unary<T>("acos", -1, pi);
   check_unary<T>("asin", -1, -pi / 2);
   check_unary<T>("asin", 1.5, nan);
+  check_unary<T>("atanh", -1, -inf);
+  check_unary<T>("atanh", 1e30, nan);
+  check_unary<T>("acosh", -1e15, nan);
+  check_unary<T>("lgamma", 2, 0);
+  for (const double pole : {-1.0, -2.0, -32.0, -33.0, -1e30}) {
+    check_unary<T>("lgamma", pole, inf);
+    check_unary<T>("digamma", pole, nan);
+  }
 }
 
 TEST_CASE_TEMPLATE("math: a subnormal passes through a function of slope 1", T, float, double) {
   const double tiny = -3 * double{std::numeric_limits<T>::denorm_min()};
-  for (const char* name : {"expm1", "log1p", "sin", "tan", "asin", "atan", "sinh", "tanh"}) {
+  for (const char* name :
+       {"expm1", "log1p", "sin", "tan", "asin", "atan", "sinh", "tanh", "asinh", "atanh"}) {
     check_unary<T>(name, tiny, tiny);
   }
 }
@@ -103,6 +122,16 @@ TEST_CASE_TEMPLATE("math: whole powers and their logarithms are exact", T, float
       if (base == 10) check_unary<T>("log10", power, n);
     }
   }
+}
+
+TEST_CASE_TEMPLATE("math: the root of a cube is exact", T, float, double) {
+  for (double root = -255; root <= 255; ++root) check_unary<T>("cbrt", root * root * root, root);
+  check_unary<T>("cbrt", 0x1p-147, 0x1p-49);
+}
+
+TEST_CASE("math: lgamma is finite for as long as it can be") {
+  const float result = subject<float>("lgamma")({{0x1.8950p121F}, {0}})[0];
+  CHECK(result == doctest::Approx(std::lgamma(0x1.8950p121)).epsilon(1e-6));
 }
 
 TEST_CASE_TEMPLATE("math: pow, atan2 and hypot have the special cases of C", T, float, double) {
@@ -161,19 +190,24 @@ void add_results(test::Digest& digest, std::string_view name, std::uint64_t seed
 TEST_CASE("math: the bits are the same on every target with FMA" *
           doctest::skip(!detail::has_fma)) {
   const std::map<std::string_view, std::string> expected{
-      {"rsqrt", "9ae368a1f64749f3"},   {"exp", "ca33f493a4f95f3c"},
-      {"exp2", "6bda33020745b97"},     {"expm1", "5a15cff604aa57ee"},
-      {"log", "85ddb95a9a86aeb9"},     {"log2", "ccbd75718aef4823"},
-      {"log10", "1b706faf7d748941"},   {"log1p", "a33067bae40da37d"},
-      {"sin", "1bd635954243580a"},     {"cos", "23620fbdaf0105b2"},
-      {"tan", "334f4ae255a2cfc5"},     {"asin", "c836caa584534841"},
-      {"acos", "62c59ed6de44b40f"},    {"atan", "68e4d916c1e23bc5"},
-      {"sinh", "a9aaabd3d49e52dd"},    {"cosh", "f710eaeab0f0e110"},
-      {"tanh", "e287d4c4bf666fd1"},    {"erf", "979c7f8c1083f30e"},
-      {"sigmoid", "ade7dc8a5cb27b07"}, {"softplus", "45b7188caee04566"},
-      {"gelu", "71547f975c274972"},    {"atan2", "7508bfce47bff578"},
-      {"hypot", "22a9a98f6f985416"},   {"logaddexp", "8f409cbf8013efda"},
-      {"xlogy", "5ef9577def5593a9"},   {"pow", "e3e1ba32aaa93f62"},
+      {"rsqrt", "9ae368a1f64749f3"},    {"exp", "ca33f493a4f95f3c"},
+      {"exp2", "6bda33020745b97"},      {"expm1", "5a15cff604aa57ee"},
+      {"log", "85ddb95a9a86aeb9"},      {"log2", "ccbd75718aef4823"},
+      {"log10", "1b706faf7d748941"},    {"log1p", "a33067bae40da37d"},
+      {"sin", "1bd635954243580a"},      {"cos", "23620fbdaf0105b2"},
+      {"tan", "334f4ae255a2cfc5"},      {"asin", "c836caa584534841"},
+      {"acos", "62c59ed6de44b40f"},     {"atan", "68e4d916c1e23bc5"},
+      {"sinh", "a9aaabd3d49e52dd"},     {"cosh", "f710eaeab0f0e110"},
+      {"tanh", "e287d4c4bf666fd1"},     {"erf", "979c7f8c1083f30e"},
+      {"sigmoid", "ade7dc8a5cb27b07"},  {"softplus", "45b7188caee04566"},
+      {"gelu", "71547f975c274972"},     {"atan2", "7508bfce47bff578"},
+      {"hypot", "22a9a98f6f985416"},    {"logaddexp", "8f409cbf8013efda"},
+      {"xlogy", "5ef9577def5593a9"},    {"pow", "e3e1ba32aaa93f62"},
+      {"cbrt", "c24165e63cd78e0c"},     {"asinh", "dc3d68bca1a5aecc"},
+      {"acosh", "11e07cc3cb77c2e"},     {"atanh", "caf8a5b1936f1794"},
+      {"erfc", "a1c2750111713fda"},     {"lgamma", "2e3a0a5e3c5f1ca2"},
+      {"digamma", "d78b217ff566bbd7"},  {"silu", "bf5d6e4363434251"},
+      {"gelu_erf", "d65ca8481ee9b3d5"},
   };
   for (const Subject<float>& function : subjects<float>()) {
     test::Digest digest;

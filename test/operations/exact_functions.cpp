@@ -1,4 +1,5 @@
 // The functions of one and of three operands whose results are exact, against a plain loop.
+#include <bit>
 #include <cmath>
 #include <functional>
 
@@ -14,6 +15,9 @@ using Widths = Types<float, double, I8, U16, I32, U64, bool>;
 
 TEST_CASE("unary operators") {
   check_unary("-", Numbers{}, std::negate{}, for_numbers(std::negate{}));
+  check_unary(
+      "+", Types<float, I8>{}, [](const auto& x) { return +x; },
+      for_numbers([](auto x) { return x; }));
   check_unary("!", Widths{}, std::logical_not{}, predicate([](auto x) { return x == 0; }));
   check_unary("~", Types<I8, U16, I32, U64, bool>{}, std::bit_not{}, {.integers = std::bit_not{}});
 }
@@ -50,7 +54,36 @@ TEST_CASE("square roots, and the type of a floating function of integers") {
               {.floats = [](auto x) { return std::sqrt(x); }});
 }
 
+TEST_CASE("reciprocal") {
+  check_unary("reciprocal", Types<float, double, I16>{},
+              [](const auto& x) { return reciprocal(x); },
+              {.floats = [](auto x) { return 1 / x; }});
+}
+
+TEST_CASE("nextafter") {
+  check_binary<float>("nextafter", Floats{}, [](const auto&... x) { return nextafter(x...); },
+                      {.floats = [](auto a, auto b) { return std::nextafter(a, b); }});
+}
+
+TEST_CASE_TEMPLATE("nextafter takes one step of a 16-bit float", T, float16, bfloat16) {
+  // Every value in order, from -inf to inf, with only the zero that is reached from below.
+  const int top = std::bit_cast<U16>(T(infinity));
+  auto line = empty<T>(2 * top + 1);
+  for (int i = -top; i <= top; ++i) {
+    line(top + i) = std::bit_cast<T>(static_cast<U16>(i > 0 ? i : 0x8000 - i));
+  }
+  const auto lower = line(range(0, -1));
+  const auto upper = line(range(1, {}));
+  CHECK(all_of(nextafter(lower, infinity) == upper).item());
+  CHECK(all_of(signbit(nextafter(lower, infinity)) == signbit(upper)).item());
+  CHECK(all_of(nextafter(upper, lower) == lower).item());
+  CHECK(all_of(nextafter(line, line) == line).item());
+  CHECK(all_of(isnan(nextafter(line, not_a_number))).item());
+}
+
 TEST_CASE("tests of floats") {
+  check_unary("signbit", Types<float, double, I32>{}, [](const auto& x) { return signbit(x); },
+              {.floats = [](auto x) { return std::signbit(x); }, .gives_bool = true});
   check_unary("isnan", Types<float, double, I16>{}, [](const auto& x) { return isnan(x); },
               {.floats = [](auto x) { return std::isnan(x); }, .gives_bool = true});
   check_unary("isinf", Floats{}, [](const auto& x) { return isinf(x); },

@@ -23,6 +23,17 @@ Real real_power(Real base, Real power) {
   return (is_odd ? -1 : 1) * std::pow(-base, power);
 }
 
+/// `x * gate`, for a gate that goes to 0 faster than `x` goes to -inf.
+Real gated(Real x, Real gate) { return gate == 0 ? -0.0L : x * gate; }
+
+/// By the recurrence, up to where a few terms of the asymptotic series are enough.
+Real series_digamma(Real x) {
+  Real steps = 0;
+  for (; x < 200; x += 1) steps += 1 / x;
+  const Real z = 1 / (x * x);
+  return std::log(x) - 1 / (2 * x) - z * (1 / 12.0L - z * (1 / 120.0L - z / 252)) - steps;
+}
+
 Real tanh_gelu(Real x) {
   if (std::isinf(x)) return x > 0 ? x : -0.0L;
   const Real inner = std::sqrt(2 / std::numbers::pi_v<Real>) * (x + 0.044715L * x * x * x);
@@ -85,6 +96,35 @@ TEST_CASE("activations") {
       [](Real x) { return log_of_sum(x, 0); });
   check_unary("gelu", Floats{}, [](const auto& x) { return gelu(x); },
               {.floats = [](Real x) { return tanh_gelu(x); }, .ulps = 4, .or_absolute = true});
+}
+
+TEST_CASE("inverse hyperbolic functions and the cube root") {
+  check_function(
+      "asinh", [](const auto& x) { return asinh(x); }, 2, [](Real x) { return std::asinh(x); });
+  check_function(
+      "acosh", [](const auto& x) { return acosh(x); }, 4, [](Real x) { return std::acosh(x); });
+  check_function(
+      "atanh", [](const auto& x) { return atanh(x); }, 2, [](Real x) { return std::atanh(x); });
+  check_function(
+      "cbrt", [](const auto& x) { return cbrt(x); }, 1, [](Real x) { return std::cbrt(x); });
+}
+
+// weft_ulp has the negative arguments of the last two, where their errors are not relative.
+TEST_CASE("special functions") {
+  check_function(
+      "erfc", [](const auto& x) { return erfc(x); }, 4, [](Real x) { return std::erfc(x); });
+  check_function(
+      "silu", [](const auto& x) { return silu(x); }, 4,
+      [](Real x) { return gated(x, 1 / (1 + std::exp(-x))); });
+  check_function(
+      "gelu_erf", [](const auto& x) { return gelu_erf(x); }, 6,
+      [](Real x) { return gated(x, std::erfc(-x / std::numbers::sqrt2_v<Real>) / 2); });
+  check_function(
+      "lgamma", [](const auto& x) { return lgamma(abs(x)); }, 4,
+      [](Real x) { return std::lgamma(std::abs(x)); });
+  check_function(
+      "digamma", [](const auto& x) { return digamma(abs(x) + 2); }, 4,
+      [](Real x) { return series_digamma(std::abs(x) + 2); });
 }
 
 TEST_CASE("floating functions of two operands") {

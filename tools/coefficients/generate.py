@@ -78,10 +78,29 @@ def quantile_ratio(depth: Real) -> Real:
     return mp.sqrt(2) * mp.erfinv(c) / c
 
 
+def erfc_excess(u: Real) -> Real:
+    """Return ((1 + 2 a) e^(a^2) erfc(a) - 1) / u, where u = a / (a + 3)."""
+    a = 3 * u / (1 - u)
+    return ((1 + 2 * a) * mp.exp(a**2) * mp.erfc(a) - 1) / u
+
+
+def stirling_ratio(z: Real) -> Real:
+    """Return x times what Stirling's formula leaves out of lgamma(x), where z = 1 / x^2."""
+    x = 1 / mp.sqrt(z)
+    return x * (mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - mp.log(2 * mp.pi) / 2)
+
+
+def digamma_shortfall(z: Real) -> Real:
+    """Return (log(x) - 1 / (2 x) - digamma(x)) / z, where z = 1 / x^2."""
+    x = 1 / mp.sqrt(z)
+    return (mp.log(x) - 1 / (2 * x) - mp.digamma(x)) / z
+
+
 # The reductions round their quotients, so a reduced argument can overshoot a little.
 HALF_LN2 = mp.ln2 / 2 + 0.0001
 QUARTER_PI = mp.pi / 4 + 0.01
 LOG_RATIO = (mp.sqrt(2) - 1) / (mp.sqrt(2) + 1) + 0.00001
+DIGAMMA_ROOT = mp.findroot(mp.digamma, 1.5)
 
 SERIES = [
     Series(
@@ -197,6 +216,54 @@ SERIES = [
         {FLOAT: 7, DOUBLE: 18},
     ),
     Series(
+        "erfc_series",
+        "(1 + 2 a) e^(a^2) erfc(a) = 1 + u P(u - 1/2), for u = a / (a + 3) and a <= 11; double 28.",
+        lambda x: erfc_excess(x + 0.5),
+        lambda x: x + 0.6,
+        lambda form: (-mp.mpf(0.5), (mp.mpf(11) / 14 if form == FLOAT else mp.mpf(28) / 31) - 0.5),
+        {FLOAT: 11, DOUBLE: 24},
+    ),
+    Series(
+        "cbrt_series",
+        "cbrt(1 + x) = P(x) to a third of the digits, for 1 + x from sqrt(1/2) to sqrt(2).",
+        lambda f: mp.cbrt(1 + f),
+        lambda f: 1 / mp.cbrt(1 + f),
+        lambda _: (mp.sqrt(0.5) - 1, mp.sqrt(2) - 1),
+        {FLOAT: 3, DOUBLE: 6},
+    ),
+    Series(
+        "lgamma_series",
+        "lgamma(2 + x) = digamma(2) x + x^2 P(x), for |x| <= 1/2.",
+        lambda t: (mp.loggamma(2 + t) - mp.digamma(2) * t) / t**2,
+        lambda t: 4 * abs(t) + 0.01,
+        lambda _: (-mp.mpf(0.5), mp.mpf(0.5)),
+        {FLOAT: 8, DOUBLE: 18},
+    ),
+    Series(
+        "stirling_series",
+        "lgamma(y) = (y - 1/2) log(y) - y + log(2 pi) / 2 + P(1 / y^2) / y, for y >= 5/2.",
+        stirling_ratio,
+        lambda z: 1 / stirling_ratio(z),
+        lambda _: (mp.zero, mp.mpf(4) / 25),
+        {FLOAT: 4, DOUBLE: 14},
+    ),
+    Series(
+        "digamma_series",
+        "y digamma(y) = (y - root) (1 + P(y - 3/2)), for y from 1/2 to 5/2.",
+        lambda x: (x + 1.5) * mp.digamma(x + 1.5) / (x + 1.5 - DIGAMMA_ROOT) - 1,
+        lambda _: mp.one,
+        lambda _: (-mp.one, mp.one),
+        {FLOAT: 11, DOUBLE: 24},
+    ),
+    Series(
+        "digamma_tail_series",
+        "digamma(y) = log(y) - 1 / (2 y) - P(1 / y^2) / y^2, for y >= 5/2.",
+        digamma_shortfall,
+        lambda z: 2 * z + 0.001,
+        lambda _: (mp.zero, mp.mpf(4) / 25),
+        {FLOAT: 4, DOUBLE: 12},
+    ),
+    Series(
         "normal_tail_series",
         "sqrt(2) erfinv(c) = c P(sqrt(d) - 4.5), for d = -log(1 - c^2) in [8, 22]; double to 44.",
         lambda x: quantile_ratio((x + 4.5) ** 2),
@@ -267,6 +334,11 @@ def split_constant(name: str, meaning: str, x: Real, widths: dict[Format, list[i
     return "\n".join(lines) + "\n"
 
 
+def plain_constant(name: str, meaning: str, x: Real) -> str:
+    """Return a C++ constant for which the precision of a double is enough."""
+    return f"/// {meaning}\ninline constexpr double {name} = {DOUBLE.literal(x)};\n"
+
+
 def two_over_pi_function() -> str:
     """Return the C++ function that holds enough bits of 2 / pi for the largest double."""
     count = 20
@@ -293,6 +365,15 @@ def constants() -> list[str]:
         split_constant("log2_e", "log2(e)" + exact_half, 1 / mp.ln2, times_half),
         split_constant("log10_e", "log10(e)" + exact_half, 1 / mp.ln10, times_half),
         split_constant("two_thirds", "2 / 3.", mp.mpf(2) / 3, {DOUBLE: [53, 53]}),
+        plain_constant("cbrt_two", "cbrt(2).", mp.cbrt(2)),
+        plain_constant("digamma_of_two", "digamma(2).", mp.digamma(2)),
+        plain_constant("stirling_offset", "(log(2 pi) - 1) / 2.", (mp.log(2 * mp.pi) - 1) / 2),
+        split_constant(
+            "digamma_root",
+            "The positive root of digamma.",
+            DIGAMMA_ROOT,
+            {FLOAT: [24, 24], DOUBLE: [53, 53]},
+        ),
         split_constant("half_pi", "pi / 2, in pieces of full precision.", mp.pi / 2, full),
         split_constant(
             "short_half_pi",

@@ -68,10 +68,10 @@ Options parse_options(std::span<char*> words) {
   return options;
 }
 
-/// The distance from `value` to `exact`, in units of the last place of `T` at `exact`. A wrong
-/// sign of zero, NaN or infinity is infinitely far.
+/// The distance from `value` to `exact`, in units of the last place of `T` at `exact`, or at
+/// `least_size` if that is larger. A wrong sign of zero, NaN or infinity is infinitely far.
 template <std::floating_point T>
-double error_of(T value, mpfr_srcptr exact, bool or_absolute) {
+double error_of(T value, mpfr_srcptr exact, double least_size) {
   using Limits = std::numeric_limits<T>;
   constexpr double wrong = std::numeric_limits<double>::infinity();
   const auto rounded = static_cast<T>(mpfr_get_d(exact, MPFR_RNDN));
@@ -79,11 +79,11 @@ double error_of(T value, mpfr_srcptr exact, bool or_absolute) {
     return std::isnan(rounded) && std::isnan(value) ? 0 : wrong;
   }
   if (std::isinf(rounded) || std::isinf(value)) return value == rounded ? 0 : wrong;
-  if (mpfr_zero_p(exact) != 0 && !or_absolute) {
+  if (mpfr_zero_p(exact) != 0 && least_size == 0) {
     return value == 0 && std::signbit(value) == std::signbit(rounded) ? 0 : wrong;
   }
 
-  const mpfr_exp_t lowest = or_absolute ? 1 : Limits::min_exponent;
+  const mpfr_exp_t lowest = least_size == 0 ? Limits::min_exponent : std::ilogb(least_size) + 1;
   const mpfr_exp_t binade = rounded == 0 ? lowest : std::max(mpfr_get_exp(exact), lowest);
   Real distance(static_cast<double>(value));
   mpfr_sub(distance.get(), distance.get(), exact, MPFR_RNDN);
@@ -110,7 +110,7 @@ Worst measure(const Reference& reference, const Arguments<T>& arguments) {
     } else {
       reference.binary(exact.get(), Real(x).get(), Real(y).get(), MPFR_RNDN);
     }
-    const double error = error_of(values[i], exact.get(), reference.or_absolute);
+    const double error = error_of(values[i], exact.get(), reference.least_size(x));
     if (error > worst.error) worst = {.error = error, .x = x, .y = y};
   }
   return worst;

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <span>
 
 #include <mpfr.h>
@@ -57,6 +59,33 @@ int xlogy(mpfr_ptr result, mpfr_srcptr x, mpfr_srcptr y, mpfr_rnd_t rounding) {
   return mpfr_mul(result, result, x, rounding);
 }
 
+int silu(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
+  if (mpfr_inf_p(x) != 0 && mpfr_signbit(x) != 0) return mpfr_set_d(result, -0.0, rounding);
+  sigmoid(result, x, rounding);
+  return mpfr_mul(result, result, x, rounding);
+}
+
+int gelu_erf(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
+  if (mpfr_inf_p(x) != 0 && mpfr_signbit(x) != 0) return mpfr_set_d(result, -0.0, rounding);
+  mpfr_sqrt_ui(result, 2, rounding);
+  mpfr_div(result, x, result, rounding);
+  mpfr_neg(result, result, rounding);
+  mpfr_erfc(result, result, rounding);
+  mpfr_mul(result, result, x, rounding);
+  return mpfr_div_ui(result, result, 2, rounding);
+}
+
+int lgamma(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
+  int sign = 0;
+  return mpfr_lgamma(result, &sign, x, rounding);
+}
+
+double one(double /*x*/) { return 1; }
+
+double lgamma_terms(double x) { return x < 0 ? 2 : 0; }
+
+double digamma_terms(double x) { return x < 0 ? std::max(2.0, std::log(-x)) : 0; }
+
 constexpr auto table = std::to_array<Reference>({
     {.name = "rsqrt", .bound = 2, .unary = rsqrt},
     {.name = "exp", .bound = 2, .unary = mpfr_exp},
@@ -78,12 +107,21 @@ constexpr auto table = std::to_array<Reference>({
     {.name = "erf", .bound = 2, .unary = mpfr_erf},
     {.name = "sigmoid", .bound = 4, .unary = sigmoid},
     {.name = "softplus", .bound = 4, .unary = softplus},
-    {.name = "gelu", .bound = 4, .unary = gelu, .or_absolute = true},
+    {.name = "gelu", .bound = 4, .unary = gelu, .least_size = one},
     {.name = "atan2", .bound = 4, .binary = mpfr_atan2},
     {.name = "hypot", .bound = 2, .binary = mpfr_hypot},
-    {.name = "logaddexp", .bound = 4, .binary = logaddexp, .or_absolute = true},
+    {.name = "logaddexp", .bound = 4, .binary = logaddexp, .least_size = one},
     {.name = "xlogy", .bound = 4, .binary = xlogy},
     {.name = "pow", .bound = 4, .binary = mpfr_pow},
+    {.name = "cbrt", .bound = 1, .unary = mpfr_cbrt},
+    {.name = "asinh", .bound = 2, .unary = mpfr_asinh},
+    {.name = "acosh", .bound = 4, .unary = mpfr_acosh},
+    {.name = "atanh", .bound = 2, .unary = mpfr_atanh},
+    {.name = "erfc", .bound = 4, .unary = mpfr_erfc},
+    {.name = "lgamma", .bound = 4, .unary = lgamma, .least_size = lgamma_terms},
+    {.name = "digamma", .bound = 8, .unary = mpfr_digamma, .least_size = digamma_terms},
+    {.name = "silu", .bound = 4, .unary = silu},
+    {.name = "gelu_erf", .bound = 6, .unary = gelu_erf},
 });
 
 }  // namespace

@@ -31,7 +31,8 @@ struct Reference {
   double bound;  ///< In ULP.
   int (*unary)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t) = nullptr;
   int (*binary)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t) = nullptr;
-  bool or_absolute = false;  ///< Whether a unit is never less than epsilon.
+  /// Where terms cancel: the unit is never less than that of this size, for the first argument.
+  double (*least_size)(double) = [](double) { return 0.0; };
 };
 
 /// The reference of every approximated function.

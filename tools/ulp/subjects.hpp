@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <weft/kernels/math/pow.hpp>
+#include <weft/kernels/ops/special.hpp>
 #include <weft/kernels/ops/transcendental.hpp>
 
 namespace weft::ulp {
@@ -81,7 +82,8 @@ const auto& subjects() {
   using namespace detail;
   return subjects_of<Pack<T, N>, Rsqrt, Exp, Exp2, Expm1, Log, Log2, Log10, Log1p, Sin, Cos, Tan,
                      Asin, Acos, Atan, Sinh, Cosh, Tanh, Erf, Sigmoid, Softplus, Gelu, Atan2, Hypot,
-                     LogAddExp, XLogY, FloatPow>;
+                     LogAddExp, XLogY, FloatPow, Cbrt, Asinh, Acosh, Atanh, Erfc, Lgamma, Digamma,
+                     Silu, GeluErf>;
 }
 
 /// The function called `name`, on `N` lanes of `T`.
