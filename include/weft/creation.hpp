@@ -24,6 +24,16 @@ auto empty(const Arguments&... extents) {
   return detail::new_tensor<T>(detail::to_shape(extents...));
 }
 
+/// A row-major tensor with the shape of `e`, whose elements are not initialised. It has the type of
+/// `e` unless `T` is given, and is on its side unless `executor` is. `e` is not evaluated.
+template <class T = void, expression E,
+          detail::any_executor X = detail::executor_for_t<detail::residence_of<E>>>
+  requires(element<T> || std::is_void_v<T>)
+[[nodiscard]] auto empty_like(const E& e, const X& executor = {}) {
+  using Element = std::conditional_t<std::is_void_v<T>, typename E::value_type, T>;
+  return detail::own_node(detail::new_array<Element>(e.shape(), executor));
+}
+
 inline namespace WEFT_PACK_NAMESPACE {
 
 /// A tensor of copies of `value`. Throws `ValueError` for an integer that does not fit `T`.
@@ -48,6 +58,30 @@ template <element T, class... Arguments>
   requires detail::shape_arguments<Arguments...>
 auto ones(const Arguments&... extents) {
   return weft::full<T>(T{1}, extents...);
+}
+
+/// `empty_like(e)`, filled with `value`. Throws `ValueError` for an integer that does not fit.
+template <class T = void, expression E, detail::scalar S,
+          detail::any_executor X = detail::executor_for_t<detail::residence_of<E>>>
+[[nodiscard]] auto full_like(const E& e, S value, const X& executor = {}) {
+  auto result = weft::empty_like<T>(e, executor);
+  using Element = typename decltype(result)::value_type;
+  weft::assign(result, detail::scalar_as<Element>(value, "full_like"), executor);
+  return result;
+}
+
+/// `empty_like(e)`, filled with zeros.
+template <class T = void, expression E,
+          detail::any_executor X = detail::executor_for_t<detail::residence_of<E>>>
+[[nodiscard]] auto zeros_like(const E& e, const X& executor = {}) {
+  return weft::full_like<T>(e, 0, executor);
+}
+
+/// `empty_like(e)`, filled with ones.
+template <class T = void, expression E,
+          detail::any_executor X = detail::executor_for_t<detail::residence_of<E>>>
+[[nodiscard]] auto ones_like(const E& e, const X& executor = {}) {
+  return weft::full_like<T>(e, 1, executor);
 }
 
 }  // namespace WEFT_PACK_NAMESPACE
