@@ -37,6 +37,8 @@ template <class Reducer>
 inline constexpr bool is_exact_reducer = !std::floating_point<typename Reducer::input_t>;
 template <element T, bool Largest>
 inline constexpr bool is_exact_reducer<Extreme<T, Largest>> = true;
+template <std::floating_point T, bool Largest>
+inline constexpr bool is_exact_reducer<NanExtreme<T, Largest>> = true;
 template <element T, bool Largest>
 inline constexpr bool is_exact_reducer<ArgExtreme<T, Largest>> = true;
 

@@ -40,6 +40,14 @@ struct LayerNorm {
   }
 };
 
+template <unsigned Slots>
+struct RmsNorm {
+  template <expression E>
+  static WEFT_HOST_INLINE auto of(const E& e, double eps) {
+    return of_unit_mean_square<Slots>(e, eps);
+  }
+};
+
 template <class Function, class... Arguments>
 struct TreeOf {
   using type = node_t<decltype(Function::of(std::declval<const Arguments&>()...))>;
@@ -72,6 +80,13 @@ template <expression E>
 auto layer_norm(const E& e, double eps = 1e-5) {
   constexpr unsigned slots = detail::checked_slots<detail::Axes<-1>, E::rank>();
   return detail::composed<detail::LayerNorm<slots>>(e, eps);
+}
+
+/// `e / sqrt(mean(square(e)) + eps)` along the last axis, with no scale.
+template <expression E>
+auto rms_norm(const E& e, double eps = 1e-5) {
+  constexpr unsigned slots = detail::checked_slots<detail::Axes<-1>, E::rank>();
+  return detail::composed<detail::RmsNorm<slots>>(e, eps);
 }
 
 }  // namespace weft

@@ -6,41 +6,59 @@
 #include <type_traits>
 #include <utility>
 
+#include <weft/closeness.hpp>
 #include <weft/detail/log_sums.hpp>
 #include <weft/detail/moments.hpp>
 #include <weft/kernels/ops/product.hpp>
 
 namespace weft {
+
+/// The last option of `var` and `stddev`: they divide by the number of elements less this, or by 0
+/// if that is negative.
+struct Correction {
+  double value;
+
+  template <detail::scalar S>
+  constexpr explicit Correction(S degrees_of_freedom)
+      : value(static_cast<double>(degrees_of_freedom)) {}
+};
+
 namespace detail {
 
-/// What converting `e` to double leaves out.
-template <expression E>
-auto lost_digits(const E& e) {
-  if constexpr (wide_integers<E>) {
-    return combine_operands<double>(RoundingError<double>{}, node_of(e));
-  } else {
-    return 0.0;
+/// `var`, or else `stddev`. It takes the options one by one, to find a `Correction` at their end.
+template <bool IsRoot, class... Options>
+struct Spread {
+  template <expression E>
+  static auto of(const E& e) {
+    return divided_by(e, AllElements{});
   }
-}
 
-/// Whether `a` is within the tolerance of a finite `b`. No digit of a 64-bit integer is lost before
-/// the subtraction, and huge values are halved so that their difference stays in range.
-template <expression A, expression B>
-auto is_near(const A& a, const B& b, double rtol, double atol) {
-  const auto x = as_type<double>(a);
-  const auto y = as_type<double>(b);
-  const auto is_within = [&](const auto& difference, const auto& scale) {
-    return abs(difference) <= maximum(atol * scale + rtol * (abs(y) * scale), 0);
-  };
-  if constexpr (wide_integers<A> || wide_integers<B>) {
-    return is_within((x - y) + (lost_digits(a) - lost_digits(b)), 1);
-  } else if constexpr (std::same_as<lane_type_t<A>, double>) {
-    const auto scale = where(abs(y) > 0x1p900, 0.5, 1.0);
-    return is_within(x * scale - y * scale, scale);
-  } else {
-    return is_within(x - y, 1);
+  template <expression E>
+  static auto of(const E& e, Correction correction) {
+    const double count = count_of<slots<E>>(e);
+    return divided_by(e, count == 0 || count < correction.value ? 0 : count - correction.value);
   }
-}
+
+  template <expression E, class Next, class... Rest>
+  static auto of(const E& e, Next /*next*/, Rest... rest) {
+    if constexpr (std::same_as<Next, Correction>) {
+      static_assert(never<Next>, "weft: a Correction comes last: var(e, axis<0>, Correction{1})");
+      return of(e, rest...);
+    } else {
+      return Spread<IsRoot, Options..., Next>::of(e, rest...);
+    }
+  }
+
+ private:
+  template <expression E>
+  static constexpr unsigned slots = reduced_slots<E::rank, Options...>();
+
+  template <expression E, class Divisor>
+  static auto divided_by(const E& e, Divisor divisor) {
+    return reduction_of<E, slots<E>, Options...>(
+        as_type<real_t<E>>(spread_of<IsRoot, slots<E>>(e, divisor)));
+  }
+};
 
 }  // namespace detail
 
@@ -68,20 +86,16 @@ inline auto mean(E&& e, Options... /*options*/) {
       detail::as_type<detail::real_t<E>>(detail::mean_of<slots>(std::forward<E>(e))));
 }
 
-/// The variance, which divides by the number of elements.
+/// The variance, which divides by the number of elements unless a `Correction` comes last.
 template <expression E, class... Options>
-inline auto var(const E& e, Options... /*options*/) {
-  constexpr unsigned slots = detail::reduced_slots<E::rank, Options...>();
-  return detail::reduction_of<E, slots, Options...>(
-      detail::as_type<detail::real_t<E>>(detail::spread_of<false, slots>(e)));
+inline auto var(const E& e, Options... options) {
+  return detail::Spread<false>::of(e, options...);
 }
 
 /// The square root of `var`.
 template <expression E, class... Options>
-inline auto stddev(const E& e, Options... /*options*/) {
-  constexpr unsigned slots = detail::reduced_slots<E::rank, Options...>();
-  return detail::reduction_of<E, slots, Options...>(
-      detail::as_type<detail::real_t<E>>(detail::spread_of<true, slots>(e)));
+inline auto stddev(const E& e, Options... options) {
+  return detail::Spread<true>::of(e, options...);
 }
 
 /// The smallest element; NaN propagates. Throws `ShapeError` over nothing.
@@ -127,6 +141,12 @@ auto all_of(E&& e, Options... /*options*/) {
       detail::as_type<bool>(std::forward<E>(e)));
 }
 
+/// How many elements are true or nonzero, as NaN is.
+template <expression E, class... Options>
+auto count_nonzero(E&& e, Options... options) {
+  return weft::sum(detail::as_type<bool>(std::forward<E>(e)), options...);
+}
+
 /// `log(sum(exp(e)))` without overflow; -inf over nothing, or over only -inf.
 template <expression E, class... Options>
 auto logsumexp(const E& e, Options... /*options*/) {
@@ -144,21 +164,10 @@ auto logsumexp(const E& e, Options... /*options*/) {
 
 inline namespace WEFT_PACK_NAMESPACE {
 
-/// Whether `abs(a - b) <= atol + rtol * abs(b)` everywhere, as in NumPy: an infinity is close to
-/// itself only, and NaN to nothing. 64-bit integers are subtracted exactly.
+/// Whether `isclose` holds everywhere. It is evaluated at once.
 template <detail::value A, detail::operands<A> B>
 [[nodiscard]] bool allclose(const A& a, const B& b, double rtol = 1e-5, double atol = 1e-8) {
-  if constexpr (detail::shapes_broadcast<detail::shape_t<A>, detail::shape_t<B>>) {
-    const auto x = detail::reusable(detail::wrap_node(detail::node_of(a)));
-    const auto y = detail::reusable(detail::wrap_node(detail::node_of(b)));
-    const auto reference = detail::as_type<double>(y);
-    const auto is_near = detail::is_near(x, y, rtol, atol);
-    return weft::all_of(where(isfinite(reference), is_near, x == reference)).item();
-  } else {
-    static_assert(detail::shapes_broadcast<detail::shape_t<A>, detail::shape_t<B>>,
-                  "weft: cannot broadcast these shapes");
-    return false;
-  }
+  return weft::all_of(weft::isclose(a, b, rtol, atol)).item();
 }
 
 }  // namespace WEFT_PACK_NAMESPACE

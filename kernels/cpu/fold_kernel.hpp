@@ -213,19 +213,24 @@ class FoldLoops {
     }
     for (; done + N <= count; done += N) a = Reducer::append(a, start_at(run, done));
     if (done == count) return a;
-    return Reducer::append(
-        a, Reducer::start(last_values(run, count), lane_numbers<Index>() + Index(count - N)));
+    if constexpr (Reducer::has_neutral) {
+      return Reducer::append(
+          a, Reducer::start(last_values(run, count), lane_numbers<Index>() + Index(count - N)));
+    } else {
+      const V values = load_values(run + (count - N) * index_t{sizeof(In)});
+      return Reducer::append(a, Reducer::start_where(!repeats(count), values));
+    }
   }
 
-  /// The pack that ends a run. It overlaps the one before, so the lanes that repeat are made
-  /// neutral.
+  /// Set in the lanes of the last pack of a run that the pack before it has too.
+  static WEFT_HOST_INLINE auto repeats(index_t count) {
+    return lane_numbers<Index>() < Index(N - count % N);
+  }
+
+  /// The pack that ends a run. The lanes that repeat are made neutral.
   static WEFT_HOST_INLINE V last_values(const std::byte* run, index_t count) {
     const V values = load_values(run + (count - N) * index_t{sizeof(In)});
-    if constexpr (Reducer::ignores_repeats) {
-      return values;
-    } else {
-      return select(lane_numbers<Index>() < Index(N - count % N), V(Reducer::neutral), values);
-    }
+    return select(repeats(count), V(Reducer::neutral), values);
   }
 
   template <row_reader Runs, row_reader Careful>

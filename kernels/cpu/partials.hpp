@@ -100,7 +100,7 @@ struct Partials {
   using Totals = Total<Reducer, N>;
 
   static WEFT_HOST_INLINE Partial empty() {
-    if constexpr (Reducer::ignores_repeats) {
+    if constexpr (!Reducer::has_neutral) {
       return Reducer::template empty_partial<Term>();
     } else {
       return Reducer::start(Term(Reducer::neutral), Index(0));

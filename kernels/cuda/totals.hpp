@@ -14,7 +14,7 @@ using position_t = Pack<signed_t<sizeof(typename Reducer::partial_t)>, 1>;
 template <class Reducer>
 WEFT_INLINE auto empty_partial() {
   using V = Pack<typename Reducer::partial_t, 1>;
-  if constexpr (Reducer::ignores_repeats) {
+  if constexpr (!Reducer::has_neutral) {
     return Reducer::template empty_partial<V>();
   } else {
     return Reducer::start(V(Reducer::neutral), position_t<Reducer>(0));

@@ -17,7 +17,7 @@ struct ReferencePoint : TwoWordReducer<double, double> {
   static constexpr double empty_result = -math::infinity<double>;
   static constexpr double empty_extra = math::infinity<double>;
   static constexpr bool has_finish = true;
-  static constexpr bool ignores_repeats = true;
+  static constexpr bool has_neutral = false;
 
   /// A partial and a total are the largest and the smallest element. A NaN may be passed over.
   template <float_lanes V>
@@ -27,6 +27,12 @@ struct ReferencePoint : TwoWordReducer<double, double> {
 
   template <float_lanes V, integer_lanes Index>
   static WEFT_INLINE Pair<V> start(V values, Index /*indices*/) {
+    return {values, values};
+  }
+
+  /// Seeing an element twice changes nothing.
+  template <mask_lanes M, float_lanes V>
+  static WEFT_INLINE Pair<V> start_where(M /*is_new*/, V values) {
     return {values, values};
   }
 

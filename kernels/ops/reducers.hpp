@@ -48,9 +48,9 @@ struct ReducerTraits {
   static constexpr int safe_terms = 0;
   /// Whether a total is not yet the result, but goes through `finish(total, elements)`.
   static constexpr bool has_finish = false;
-  /// Whether seeing an element twice changes nothing. It then needs no `neutral` element, but
-  /// only an `empty_partial<V>()`.
-  static constexpr bool ignores_repeats = false;
+  /// Whether it has a `neutral` element. If not, it has `empty_partial<V>()`, and
+  /// `start_where(is_new, values)` for a pack whose other lanes repeat elements.
+  static constexpr bool has_neutral = true;
   /// Whether its result is one of its elements, so that their order changes at most a zero or a
   /// NaN.
   static constexpr bool selects = false;
@@ -178,6 +178,24 @@ struct Extreme : PlainReducer<Extreme<In, Largest>, std::conditional_t<Largest, 
   static constexpr const char* name = Largest ? "max" : "min";
   static constexpr memory_lane_t<In> neutral = bound_of<In, Largest>;
   static constexpr memory_lane_t<In> empty_result = neutral;
+};
+
+/// `Choose`, which passes over a NaN unless both operands are one.
+template <class Choose>
+struct PastNan {
+  template <float_lanes V>
+  WEFT_INLINE V operator()(V a, V b) const {
+    return select(is_nan(b), a, Choose{}(select(is_nan(a), b, a), b));
+  }
+};
+
+/// The largest element that is not NaN, or the smallest; NaN if there is none.
+template <std::floating_point T, bool Largest>
+struct NanExtreme : PlainReducer<NanExtreme<T, Largest>,
+                                 PastNan<std::conditional_t<Largest, Maximum, Minimum>>, T, T, T> {
+  static constexpr const char* name = Largest ? "nanmax" : "nanmin";
+  static constexpr T neutral = math::not_a_number<T>;
+  static constexpr T empty_result = neutral;
 };
 
 /// `Maximum` in one instruction, where neither a NaN nor the sign of a zero matters.

@@ -66,6 +66,23 @@ Reference right_layer_norm(double eps) {
   };
 }
 
+Reference right_rms_norm(double eps) {
+  return [eps](const PreciseRow& row, const Format& format) {
+    const Precise squares = total(each(row, [](const Precise& x) { return x * x; }));
+    const Precise root = sqrt(squares / length_of(row) + eps);
+    const Precise peak = largest(each(row, [](const Precise& x) { return abs(x); })) / root;
+    Results results;
+    for (const Precise& x : row) {
+      results.push_back({x / root, peak * (16 * format.epsilon) + format.smallest_normal});
+    }
+    return results;
+  };
+}
+
+Results right_sample_var(const PreciseRow& row, const Format& format) {
+  return {within(variance(row) * length_of(row) / (length_of(row) - 1), 32 * format.epsilon)};
+}
+
 Results right_logsumexp(const PreciseRow& row, const Format& format) {
   const Precise rest = log_total(row);
   return {{largest(row) + rest, (abs(largest(row)) + rest) * (16 * format.epsilon)}};
@@ -96,9 +113,11 @@ template <element T>
 void check_moments(const HardRows& rows) {
   check_rows<T>(rows, [](const auto& x) { return var(x, last); }, right_var);
   check_rows<T>(rows, [](const auto& x) { return stddev(x, last); }, right_stddev);
+  check_rows<T>(rows, [](const auto& x) { return var(x, last, Correction{1}); }, right_sample_var);
   for (const double eps : {1e-5, 1e-12, 1e-100, 0.0}) {
     CAPTURE(eps);
     check_rows<T>(rows, [eps](const auto& x) { return layer_norm(x, eps); }, right_layer_norm(eps));
+    check_rows<T>(rows, [eps](const auto& x) { return rms_norm(x, eps); }, right_rms_norm(eps));
   }
 }
 
@@ -114,6 +133,7 @@ TEST_CASE_TEMPLATE("sums, means and products keep their bounds", T, float, doubl
     const HardRows rows = hard_rows(format_of<T>, length);
     check_rows<T>(rows, [](const auto& x) { return sum(x, last); }, right_sum);
     check_rows<T>(rows, [](const auto& x) { return mean(x, last); }, right_mean);
+    check_rows<T>(rows, [](const auto& x) { return nanmean(x, last); }, right_mean);
     check_rows<T>(rows, [](const auto& x) { return prod(x, last); }, right_prod);
     // These are added in the loop of their formula, and the second as a table of pairs.
     check_rows<T>(rows, [](const auto& x) { return sum(x * 1, last); }, right_sum);

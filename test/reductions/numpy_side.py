@@ -6,6 +6,7 @@ An operand is `NAME.npy`, and a result is `NAME,FUNCTION,AXES,KEEPDIMS.npy`.
 import os
 import sys
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,10 @@ def layer_norm(x, axis):
     return deviation / np.sqrt(x.var(axis, keepdims=True) + 1e-5)
 
 
+def rms_norm(x, axis):
+    return x / np.sqrt(np.square(x).mean(axis, keepdims=True) + 1e-5)
+
+
 EXACT = {
     "min": np.min,
     "max": np.max,
@@ -24,10 +29,14 @@ EXACT = {
     "all_of": np.all,
     "sum": np.sum,
     "prod": np.prod,
+    "nansum": np.nansum,
+    "nanmin": np.nanmin,
+    "nanmax": np.nanmax,
+    "count_nonzero": np.count_nonzero,
 }
 POSITIONS = {"argmin": np.argmin, "argmax": np.argmax}
-FLOATING = {"mean": np.mean, "var": np.var, "stddev": np.std, "logsumexp": special.logsumexp}
-ROWWISE = {"softmax": special.softmax, "log_softmax": special.log_softmax, "layer_norm": layer_norm}
+FLOATING = {"mean": np.mean, "var": np.var, "stddev": np.std, "logsumexp": special.logsumexp, "nanmean": np.nanmean, "sample_var": partial(np.var, ddof=1), "corrected_stddev": partial(np.std, ddof=2.5),}
+ROWWISE = {"softmax": special.softmax, "log_softmax": special.log_softmax, "layer_norm": layer_norm, "rms_norm": rms_norm,}
 
 
 def position(function, x, axes, keepdims):
@@ -59,7 +68,7 @@ def check_result(path):
     found = np.load(path)
     wanted, dtype = expected(name, x, tuple(map(int, axis_digits)), keepdims == "1")
     assert (found.dtype, found.shape) == (dtype, wanted.shape), path
-    if found.dtype.kind != "f" or name in ("min", "max"):
+    if found.dtype.kind != "f" or name in ("min", "max", "nanmin", "nanmax"):
         np.testing.assert_array_equal(found, wanted, str(path))
         return
     # A product in double takes one rounding for each element, on both sides.

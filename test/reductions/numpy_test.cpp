@@ -81,6 +81,25 @@ void record_floating(const Record& record, const E& x, Options... options) {
   record("logsumexp", logsumexp(x, options...));
 }
 
+/// The reductions that pass over NaN, with no NaN, with many, and with rows of nothing else.
+template <element T, class... Options>
+void compare_past_nan(const char* axes, bool keeps_axes, Options... options) {
+  const Folder folder;
+  int count = 0;
+  for (const Real cutoff : {0.0L, 1.0L, 1.55L}) {
+    for (const Array& array : operands(type_of<T>, 0.5, 1.6L)) {
+      const auto x = array.view<T, 3>();
+      assign(x, where(x < cutoff, not_a_number, x));
+      const Record record(folder, std::to_string(count++), array, axes, keeps_axes);
+      record("nansum", nansum(x, options...));
+      record("nanmean", nanmean(x, options...));
+      record("nanmin", nanmin(x, options...));
+      record("nanmax", nanmax(x, options...));
+    }
+  }
+  folder.run_numpy("check_results", "reductions");
+}
+
 /// Has NumPy check what `write(record, x)` records for each operand.
 template <element T, class Write>
 void compare(const char* axes, bool keeps_axes, Real low, Real high, const Write& write) {
@@ -99,6 +118,9 @@ TEST_CASE("float agrees with NumPy over the last axis") {
     record("softmax", softmax(x));
     record("log_softmax", log_softmax(x));
     record("layer_norm", layer_norm(x));
+    record("rms_norm", rms_norm(x));
+    record("sample_var", var(x, axis<-1>, Correction{1}));
+    record("corrected_stddev", stddev(x, axis<-1>, Correction{2.5}));
   });
 }
 
@@ -106,15 +128,25 @@ TEST_CASE("double agrees with NumPy over two axes that are kept") {
   compare<double>("02", true, 0.5, 1.6L, [](const Record& record, const auto& x) {
     record_exact(record, x, axes<0, 2>, keepdims);
     record_floating(record, x, axes<0, 2>, keepdims);
+    record("sample_var", var(x, axes<0, 2>, keepdims, Correction{1}));
     record("softmax", softmax(x, axes<0, 2>));
     record("log_softmax", log_softmax(x, axes<0, 2>));
   });
+}
+
+TEST_CASE("NaN is passed over as in NumPy") {
+  compare_past_nan<float>("2", false, axis<-1>);
+  compare_past_nan<double>("0", true, axis<0>, keepdims);
 }
 
 TEST_CASE("uint8 agrees with NumPy over the first axis") {
   compare<std::uint8_t>("0", false, 0, 256, [](const Record& record, const auto& x) {
     record_exact(record, x, axis<0>);
     record_floating(record, x, axis<0>);
+    record("count_nonzero", count_nonzero(x, axis<0>));
+    record("nansum", nansum(x, axis<0>));
+    record("nanmean", nanmean(x, axis<0>));
+    record("nanmax", nanmax(x, axis<0>));
   });
 }
 
@@ -124,6 +156,7 @@ TEST_CASE("int32 agrees with NumPy over everything") {
     record("min", min(x));
     record("argmax", argmax(x));
     record("var", var(x));
+    record("sample_var", var(x, Correction{1}));
   });
 }
 

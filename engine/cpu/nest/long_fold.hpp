@@ -180,14 +180,19 @@ class LongFold {
       if constexpr (register_bytes < 64) is_new = is_new & (lane >= Index(at - start));
       read_terms(step, record, start, [&](int i, auto... x) WEFT_FLATTENED_LAMBDA {
         auto term = S::Taken::term(x...);
-        if constexpr (!R::ignores_repeats) term = select(is_new, term, decltype(term)(R::neutral));
+        if constexpr (R::has_neutral) term = select(is_new, term, decltype(term)(R::neutral));
         if constexpr (R::can_lose_range) {
           if (careful != nullptr) [[unlikely]] {
             careful->at[i] = P::add_lanes_carefully(careful->at[i], term);
             return;
           }
         }
-        partials.at[i] = R::append(partials.at[i], R::start(term, lane + Index(start - run.begin)));
+        if constexpr (R::has_neutral) {
+          partials.at[i] =
+              R::append(partials.at[i], R::start(term, lane + Index(start - run.begin)));
+        } else {
+          partials.at[i] = R::append(partials.at[i], R::start_where(is_new, term));
+        }
       });
     }
   }

@@ -83,27 +83,45 @@ auto mean_square(const E& e) {
   return total_of<Slots>(square(e)) / count_of<Slots>(e);
 }
 
+/// The divisor of a variance that has no correction.
+struct AllElements {};
+
+/// A `variance` over `count` elements, with `divisor` in place of that count.
+template <expression E, class Divisor>
+auto redivided(E&& variance, [[maybe_unused]] double count, [[maybe_unused]] Divisor divisor) {
+  if constexpr (std::same_as<Divisor, AllElements>) {
+    return std::forward<E>(variance);
+  } else {
+    const double factor = divisor == 0 ? std::numeric_limits<double>::infinity() : count / divisor;
+    return own_product(std::forward<E>(variance), factor);
+  }
+}
+
 /// The variance over `Slots`, or else its root, in double.
-template <bool IsRoot, unsigned Slots, expression E>
-auto spread_of(const E& e) {
+template <bool IsRoot, unsigned Slots, expression E, class Divisor>
+auto spread_of(const E& e, Divisor divisor) {
+  const double count = count_of<Slots>(e);
   if constexpr (narrow_reals<E>) {
     const auto x = reusable(e);
     const auto mean = precise_mean<Slots>(x);
+    const auto variance = [&](const auto& about_rounded_mean) {
+      return redivided(apply_operation<CorrectedVariance>(about_rounded_mean, mean), count,
+                       divisor);
+    };
     // A deviation or a square that leaves the range of `float` matters only under the root.
     if constexpr (IsRoot) {
-      return sqrt(apply_operation<CorrectedVariance>(
-          mean_square<Slots>(x - as_type<double>(as_type<float>(mean))), mean));
+      return sqrt(variance(mean_square<Slots>(x - as_type<double>(as_type<float>(mean)))));
     } else {
-      const auto squares =
-          fold_slots<SumOfSquares, Slots>(as_type<float>(x) - as_type<float>(mean));
-      return apply_operation<CorrectedVariance>(squares / count_of<Slots>(e), mean);
+      return variance(fold_slots<SumOfSquares, Slots>(as_type<float>(x) - as_type<float>(mean)) /
+                      count);
     }
   } else {
     const auto rows = centred<Slots>(e);
+    const auto variance = redivided(mean_square<Slots>(rows.deviations), count, divisor);
     if constexpr (IsRoot) {
-      return sqrt(mean_square<Slots>(rows.deviations)) / rows.factor;
+      return sqrt(variance) / rows.factor;
     } else {
-      return mean_square<Slots>(rows.deviations) / rows.factor / rows.factor;
+      return variance / rows.factor / rows.factor;
     }
   }
 }
@@ -141,6 +159,37 @@ auto standardised(const E& e, double eps) {
     const auto factor = reusable(apply_operation<RangeFactor<float>>(peak_of<Slots>(abs(given))));
     return standardised_floats<Slots>(given * factor, factor, eps);
   });
+}
+
+/// `x / sqrt(mean(square(x)) + eps)` over `Slots`, for rows that have been multiplied by `factor`.
+template <unsigned Slots, expression E, value Factor>
+auto over_root_mean_square(const E& x, const Factor& factor, double eps) {
+  using T = real_t<E>;
+  const auto squares = [&] {
+    if constexpr (narrow_reals<E>) {
+      return fold_slots<SumOfSquares, Slots>(x) / count_of<Slots>(x);
+    } else {
+      return mean_square<Slots>(x);
+    }
+  };
+  return own_product(x, as_type<T>(apply_operation<InverseSpread<T>>(squares(), factor, eps,
+                                                                     std::sqrt(std::abs(eps)))));
+}
+
+/// The same for any rows. A pass to scale each is needed for doubles, and for floats only where a
+/// square that underflows would matter beside `eps`.
+template <unsigned Slots, expression E>
+auto of_unit_mean_square(const E& e, double eps) {
+  const auto x = as_type<real_t<E>>(reusable(e));
+  const auto scaled = [&] {
+    const auto factor = reusable(apply_operation<RangeFactor<real_t<E>>>(peak_of<Slots>(abs(x))));
+    return over_root_mean_square<Slots>(own_product(x, factor), factor, eps);
+  };
+  if constexpr (narrow_reals<E>) {
+    return usually(over_root_mean_square<Slots>(x, 1.0, eps), eps < 0x1p-40, scaled);
+  } else {
+    return scaled();
+  }
 }
 
 }  // namespace weft::detail
