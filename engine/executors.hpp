@@ -9,7 +9,6 @@
 #include <weft/engine/diagnostics/route.hpp>
 #include <weft/engine/nodes/stored.hpp>
 #include <weft/engine/routes.hpp>
-#include <weft/kernels/cpu/scatter.hpp>
 
 namespace weft {
 
@@ -34,10 +33,6 @@ struct Backend<Cpu> {
   static constexpr Residence residence = Residence::host;
 
   static Buffer allocate(index_t bytes, const Cpu& /*executor*/) { return detail::allocate(bytes); }
-
-  static void scatter(const Scatter& plan, const Cpu& executor) {
-    run_scatter(plan, executor.threads);
-  }
 };
 
 /// Whether `X` can run a statement whose trees live in `Places`; if not, this gives the one compile

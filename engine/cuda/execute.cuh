@@ -5,7 +5,6 @@
 
 #include <weft/engine/cuda/runtime/toolkit.cuh>
 #include <weft/engine/tree/storage.hpp>
-#include <weft/kernels/ir/scatter.hpp>
 
 namespace weft {
 
@@ -39,9 +38,6 @@ namespace detail::cuda {
 inline cudaStream_t stream_of(const Cuda& executor) {
   return executor.stream == nullptr ? executor.null_stream : executor.stream;
 }
-
-/// Queues `plan`, whose arrays are on the device. `entry` runs `ScatterBody`.
-void scatter(const Scatter& plan, const Cuda& executor, const void* entry);
 
 /// Uninitialised device memory, which is freed after all the work that is queued on it.
 Buffer allocate(index_t bytes, const Cuda& executor);

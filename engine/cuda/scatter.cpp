@@ -1,89 +1,117 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <weft/engine/cuda/execute.cuh>
 #include <weft/engine/cuda/runtime/submission.cuh>
-#include <weft/engine/plan/graph.hpp>
-#include <weft/kernels/cuda/scatter.hpp>
+#include <weft/engine/cuda/scatter.cuh>
 
 namespace weft::detail::cuda {
 namespace {
 
 using ScatterPhase = ScatterArguments::Phase;
 
-/// One thread writes a line of up to this many indices, which needs no scratch.
-constexpr index_t longest_line_in_order = 256;
-
-ScatterArguments::Array array_of(const void* data, const PerAxis& strides, index_t bytes,
-                                 std::size_t indexed) {
-  ScatterArguments::Array array{
-      reinterpret_cast<std::intptr_t>(data), {}, strides[indexed] * bytes};
-  std::ranges::transform(strides, array.strides, [bytes](index_t n) { return n * bytes; });
-  return array;
-}
-
-/// Scratch for one bid on each element of the destination.
-ScatterArguments::Array bids_for(const Scatter& from, Submission& submission) {
-  PerAxis extents = from.extents;
-  for (std::size_t slot = 0; slot != max_rank; ++slot) {
-    if (from.to_strides[slot] == 0) extents[slot] = 1;
+/// The plan without the lines whose positions are those of another.
+Scatter with_distinct_keys(Scatter plan) {
+  for (ScatterAxis& axis : plan.axes) {
+    if (axis.counts_lines() && axis.positions == 0) axis.extent = 1;
   }
-  extents[from.indexed] = from.line_extent;
-  return array_of(submission.scratch(byte_count(extents, sizeof(index_t))), slot_strides(extents),
-                  sizeof(index_t), from.indexed);
+  return plan;
 }
 
-/// Whether the destination is stretched over the indices, so that several lines write to one.
-bool lines_collide(const Scatter& from) {
-  for (std::size_t slot = 0; slot != max_rank; ++slot) {
-    if (slot != from.indexed && from.extents[slot] != 1 && from.to_strides[slot] == 0) return true;
-  }
-  return false;
-}
-
-/// The arguments with which each thread takes whole lines.
-ScatterArguments by_lines(const Scatter& from) {
+ScatterArguments scatter_arguments(const Scatter& plan) {
+  const auto address = [](const void* data) { return reinterpret_cast<std::intptr_t>(data); };
   ScatterArguments arguments;
-  arguments.bytes = static_cast<int>(from.bytes);
-  arguments.length = Divider(from.extents[from.indexed]);
-  arguments.tasks = 1;
-  for (std::size_t slot = 0; slot != max_rank; ++slot) {
-    arguments.extents[slot] = Divider(slot == from.indexed ? 1 : from.extents[slot]);
-    arguments.tasks *= arguments.extents[slot].divisor();
-    if (arguments.tasks == 1) ++arguments.first_slot;
+  arguments.first = {address(plan.first.to), address(plan.first.positions),
+                     address(plan.first.values), 0};
+  arguments.line_stride = plan.line_stride;
+  arguments.line_extent = plan.line_extent;
+  arguments.lines = Divider(plan.lines());
+  arguments.length = Divider(plan.length());
+  arguments.lines_are_adjacent = plan.axes.back().counts_lines();
+  index_t keys = plan.length();
+  for (std::size_t slot = max_rank; slot-- != 0;) {
+    const ScatterAxis& axis = plan.axes[slot];
+    if (axis.extent == 1) continue;
+    const bool has_keys = axis.counts_lines() && axis.positions != 0;
+    ScatterAxes& own = axis.counts_lines() ? arguments.of_lines : arguments.of_values;
+    own.extents[own.count] = Divider(axis.extent);
+    own.strides[own.count++] = {axis.to, axis.positions, axis.values, has_keys ? keys : 0};
+    if (has_keys) keys *= axis.extent;
   }
-  arguments.to = array_of(from.to, from.to_strides, from.bytes, from.indexed);
-  arguments.to.along = from.line_stride * from.bytes;
-  arguments.positions =
-      array_of(from.positions, from.position_strides, sizeof(index_t), from.indexed);
-  arguments.values = array_of(from.values, from.value_strides, from.bytes, from.indexed);
   return arguments;
 }
 
+/// The work of one scatter on its stream.
+class ScatterQueue {
+ public:
+  ScatterQueue(const Scatter& plan, cudaStream_t stream, const void* entry)
+      : submission(stream), arguments(scatter_arguments(plan)), entry_(entry) {
+    submission.use(plan.first.to, true);
+    submission.use(plan.first.positions, false);
+    submission.use(plan.first.values, false);
+  }
+
+  /// Launches `each` threads for every line.
+  void launch(ScatterPhase phase, index_t each) {
+    arguments.phase = phase;
+    arguments.tasks_in_line = Divider(each);
+    const index_t blocks = ceil_div(arguments.lines.divisor() * each, block_size);
+    submission.launch(entry_, {std::min(blocks, most_blocks)}, &arguments);
+  }
+
+  Submission submission;
+  ScatterArguments arguments;
+
+ private:
+  const void* entry_;
+};
+
 }  // namespace
 
-void scatter(const Scatter& plan, const Cuda& executor, const void* entry) {
-  Submission submission(stream_of(executor));
-  submission.use(plan.to, true);
-  submission.use(plan.positions, false);
-  submission.use(plan.values, false);
-  const auto run = [&](const ScatterArguments& phase) {
-    submission.launch(entry, {std::min(ceil_div(phase.tasks, block_size), most_blocks)}, &phase);
-  };
-  ScatterArguments device = by_lines(plan);
-  if (device.length.divisor() <= longest_line_in_order && !lines_collide(plan)) {
-    run(device);
-  } else {
-    device.bids = bids_for(plan, submission);
-    device.order = array_of(nullptr, slot_strides(plan.extents), 1, plan.indexed);
-    device.tasks *= device.length.divisor();
-    for (const ScatterPhase phase :
-         {ScatterPhase::clear_bids, ScatterPhase::bid, ScatterPhase::write_if_highest}) {
-      device.phase = phase;
-      run(device);
-    }
+void ScatterLaunches::in_order() const {
+  ScatterQueue queue(plan_, stream_, entry_);
+  queue.launch(ScatterPhase::in_order, 1);
+  queue.submission.finish();
+}
+
+void ScatterLaunches::by_bids() const {
+  ScatterQueue queue(plan_, stream_, entry_);
+  queue.arguments.scratch =
+      queue.submission.scratch(plan_.lines() * plan_.line_extent * index_t{sizeof(index_t)});
+  for (const ScatterPhase phase :
+       {ScatterPhase::clear_bids, ScatterPhase::bid, ScatterPhase::write_if_highest}) {
+    queue.launch(phase, plan_.length());
   }
-  submission.finish();
+  queue.submission.finish();
+}
+
+index_t ScatterLaunches::key_rows() const { return with_distinct_keys(plan_).lines(); }
+
+void ScatterLaunches::write_keys(index_t* keys) const {
+  ScatterQueue queue(with_distinct_keys(plan_), stream_, entry_);
+  queue.submission.use(keys, true);
+  queue.arguments.scratch = keys;
+  queue.launch(ScatterPhase::write_keys, plan_.length());
+  queue.submission.finish();
+}
+
+void ScatterLaunches::by_runs(const index_t* keys, const index_t* order) const {
+  ScatterQueue queue(plan_, stream_, entry_);
+  ScatterArguments& arguments = queue.arguments;
+  queue.submission.use(keys, false);
+  queue.submission.use(order, false);
+  arguments.keys = keys;
+  arguments.order = order;
+  const index_t totals = ScatterArguments::totals_before(plan_.length(), scatter_levels + 1);
+  if (totals != 0) {
+    arguments.scratch = queue.submission.scratch(totals * plan_.lines() * index_t{sizeof(double)});
+  }
+  for (index_t groups = plan_.length() >> scatter_group_bits; groups != 0;
+       groups >>= scatter_group_bits) {
+    ++arguments.level;
+    queue.launch(ScatterPhase::fold_groups, groups);
+  }
+  queue.launch(ScatterPhase::fold_runs, plan_.length());
+  queue.submission.finish();
 }
 
 }  // namespace weft::detail::cuda

@@ -9,7 +9,8 @@
 namespace weft::detail {
 
 void report_bad_index(const FlatNode& indices, const IndexedAxis& axis) {
-  const index_t lowest = indices.type.kind == ElementType::Kind::signed_int ? -axis.extent : 0;
+  const bool wraps = axis.wraps && indices.type.kind == ElementType::Kind::signed_int;
+  const index_t lowest = wraps ? -axis.extent : 0;
   for_each_piece(indices, [&](const std::byte* elements, index_t first, index_t count) {
     const auto* values = reinterpret_cast<const index_t*>(elements);
     const auto* bad = std::find_if(values, values + count,
@@ -27,6 +28,12 @@ void report_bad_index(const FlatNode& indices, const IndexedAxis& axis) {
 void throw_nothing_to_index(const IndexedAxis& axis) {
   throw IndexError(std::string(axis.operation) + ": every index is out of range for axis " +
                    std::to_string(axis.number) + ", whose extent is 0");
+}
+
+void check_bin_count(index_t count) {
+  if (count >= 0) return;
+  throw ValueError("bincount: the number of bins is " + std::to_string(count) +
+                   ", but must not be negative");
 }
 
 }  // namespace weft::detail

@@ -11,4 +11,7 @@ void report_bad_index(const FlatNode& indices, const IndexedAxis& axis);
 
 [[noreturn]] void throw_nothing_to_index(const IndexedAxis& axis);
 
+/// Throws `ValueError` for a negative number of bins.
+void check_bin_count(index_t count);
+
 }  // namespace weft::detail

@@ -11,9 +11,9 @@
 #include <weft/engine/cuda/passes/matmul.cuh>
 #include <weft/engine/cuda/passes/scan.cuh>
 #include <weft/engine/cuda/passes/sort.cuh>
+#include <weft/engine/cuda/scatter.cuh>
 #include <weft/engine/cuda_routes.cuh>
 #include <weft/engine/line_sources.hpp>
-#include <weft/kernels/cuda/scatter.hpp>
 
 namespace weft {
 namespace detail {
@@ -72,22 +72,39 @@ struct Backend<Cuda> {
     cuda::execute({&assignment, 1}, executor, cuda::kernel_with(typename Needs::type{}));
   }
 
-  /// A row-major copy, by the planner. Beside a transfer it is quick.
-  template <tree_node N>
-  WEFT_HIDDEN static N compacted(const N& array, const Cuda& executor) {
-    N copy = new_array<typename N::value_type>(array.shape, executor);
-    plan(copy, array, executor, true);
-    return copy;
+  /// One element, for which it waits.
+  template <element T>
+  static T read(const T* from, const Cuda& executor) {
+    T value{};
+    cuda::transfer(&value, from, sizeof value, executor);
+    return value;
   }
 
-  /// A template, so that only a file that scatters has the kernel.
-  template <class Body = cuda::ScatterBody>
+  /// Queues a scatter of `Value`s into elements of `T`. Its positions are `index_t`, and in range.
+  template <class Combine, element T, element Value>
   WEFT_HIDDEN static void scatter(const Scatter& plan, const Cuda& executor) {
     cuda::require_same_toolkit();
-    cuda::scatter(plan, executor, cuda::entry_point<Body>());
+    const cuda::ScatterLaunches launches(plan, executor,
+                                         cuda::entry_point<cuda::ScatterBody<Combine, T, Value>>());
+    constexpr bool rounds_once = half<T> && !half<bin_t<Combine, T>>;
+    if (!rounds_once && plan.length() <= longest_plain_scatter) {
+      launches.in_order();
+    } else if constexpr (std::same_as<Combine, Replace>) {
+      launches.by_bids();
+    } else {
+      const auto keys =
+          new_array<index_t>(weft::shape(launches.key_rows(), plan.length()), executor);
+      launches.write_keys(keys.data);
+      launches.by_runs(keys.data, order_of(keys, executor).data);
+    }
   }
 
  private:
+  template <tree_node N>
+  WEFT_HIDDEN static N order_of(const N& keys, const Cuda& executor) {
+    return evaluated(node_of(weft::argsort(wrap_node(keys))), executor);
+  }
+
   template <tree_node N>
   static Stored<typename N::value_type, shape_of_t<N>, residence> unallocated(const N& like) {
     return {{}, nullptr, like.shape, dense_strides(like.shape)};
@@ -161,7 +178,7 @@ auto row_major(const E& e, const X& executor) {
     if (is_dense(node.shape.extents(), node.strides)) return node;
   }
   if constexpr (is_stored<node_t<E>> && std::same_as<X, Cuda>) {
-    return Backend<X>::compacted(node_of(e), executor);
+    return rare_copy(node_of(e), executor);
   } else {
     return evaluated(node_of(e), executor);
   }

@@ -1,10 +1,17 @@
-// Reading and writing by index, as NumPy's `take`, `take_along_axis` and `put_along_axis` do.
+// Reading by index, as NumPy's `take`, `take_along_axis` and `e[rows, columns]` do.
 // A negative index counts from the end; one that is out of range is an `IndexError`.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <tuple>
+#include <type_traits>
+#include <utility>
 
 #include <weft/engine/diagnostics/indices.hpp>
 #include <weft/engine/nodes/checked.hpp>
@@ -12,6 +19,7 @@
 #include <weft/evaluation.hpp>
 #include <weft/kernels/ops/gather.hpp>
 #include <weft/reductions.hpp>
+#include <weft/reshape.hpp>
 
 namespace weft {
 namespace detail {
@@ -28,14 +36,16 @@ struct IndexReport {
   }
 };
 
-/// `indices` counted from the start of `axis`, and checked when they are evaluated.
-template <expression I>
+/// `indices` counted from the start of `axis`, and checked when they are evaluated. Unless it
+/// `Wraps`, a negative one is out of range.
+template <bool Wraps = true, expression I>
 auto checked_indices(const I& indices, const IndexedAxis& axis) {
   static_assert(integer<typename I::value_type>, "weft: indices must be integers");
   const auto held = reusable(
       as_type<std::conditional_t<integer<typename I::value_type>, lane_type_t<I>, index_t>>(
           indices));
-  const auto wide = as_type<resized_t<typename decltype(held)::value_type, 8>>(held);
+  using Wide = resized_t<typename decltype(held)::value_type, 8>;
+  const auto wide = as_type<std::conditional_t<Wraps, Wide, std::uint64_t>>(held);
   const auto checking = combine_operands<index_t>(CheckIndex{}, Scalar<bool>{true}, node_of(wide),
                                                   Scalar<index_t>{axis.extent});
   return Checked(node_of(checking), IndexReport<node_t<decltype(held)>>{node_of(held), axis});
@@ -116,7 +126,7 @@ constexpr StaticExtents take_order(int source_rank, index_t axis, int index_rank
   return order;
 }
 
-/// Whether `indices` suit `take_along` and `put_along`; if not, this gives the one compile error.
+/// Whether `indices` suit `take_along` and its like; if not, this gives the one compile error.
 template <expression E, expression I, int N>
 constexpr bool can_index_along() {
   static_assert(
@@ -126,15 +136,111 @@ constexpr bool can_index_along() {
   return false;
 }
 
-/// Gives the one compile error if static extents keep `Values` from going to `Indices` of `Lines`.
-template <any_shape Lines, any_shape Indices, any_shape Values>
-constexpr void check_static_put() {
-  static_assert(broadcasts_with<Lines, Indices>,
-                "weft: cannot broadcast the other axes of these shapes");
-  if constexpr (broadcasts_with<Lines, Indices>) {
-    static_assert(broadcasts_to<Values, broadcast_t<Lines, Indices>>,
-                  "weft: cannot broadcast the values to the indices");
+/// The same for `take` and `scatter_add`.
+template <expression E, value I, int N>
+constexpr bool can_take() {
+  constexpr bool fits = E::rank - 1 + shape_t<I>::rank <= max_rank;
+  static_assert(fits, "weft: the rank is at most 8");
+  return GatheredAxis<E, N>::exists && fits;
+}
+
+/// The same for `take` with indices for several axes.
+template <expression E, value... I>
+constexpr bool can_take_together() {
+  constexpr int count = sizeof...(I);
+  constexpr bool has_axes = count != 0 && count <= E::rank;
+  static_assert(has_axes, "weft: the tuple needs from one index up to one for each axis");
+  static_assert(shapes_broadcast<shape_t<I>...>, "weft: cannot broadcast these indices together");
+  if constexpr (has_axes && shapes_broadcast<shape_t<I>...>) {
+    constexpr bool fits = E::rank - count + broadcast_t<shape_t<I>...>::rank <= max_rank;
+    static_assert(fits, "weft: the rank is at most 8");
+    return fits;
   }
+  return false;
+}
+
+/// The slices of `source` at `checked` indices along an axis.
+template <index_t Axis, tree_node Source, tree_node I>
+auto gather_slices(const Source& source, const I& checked, const IndexedAxis& axis) {
+  constexpr int rank = shape_of_t<Source>::rank;
+  constexpr int index_rank = shape_of_t<I>::rank;
+  return gather_lines<canonical_t<typename Source::value_type>, held_t<Source>>(
+      with_axes<take_order(rank, Axis, index_rank, true)>(
+          Lines<first_slot(rank) + Axis, Source>(source)),
+      with_axes<take_order(rank, Axis, index_rank, false)>(checked), axis);
+}
+
+template <any_shape S, std::size_t Count>
+struct MergedAxesRule {
+  static constexpr StaticExtents value = [] {
+    StaticExtents result;
+    result.push_back(dyn);
+    for (std::size_t axis = Count; axis != S::rank; ++axis)
+      result.push_back(S::static_extents[axis]);
+    return result;
+  }();
+};
+
+/// A tree whose first axis stands for `Count` axes of another: the index along it is `origin`, plus
+/// each of their indices times its step.
+template <tree_node N, std::size_t Count>
+struct MergedAxes {
+  N node;
+  std::array<index_t, Count> steps;
+  index_t origin;
+};
+
+/// For stored elements that axis takes the longest step that meets them all, so any strides will
+/// do.
+template <std::size_t Count, tree_node N>
+auto merged_axes(const N& source) {
+  using S = shape_from_t<MergedAxesRule<shape_of_t<N>, Count>>;
+  auto strides = dense_strides(source.shape);
+  if constexpr (is_stored<N>) strides = source.strides;
+  const auto& given = source.shape.extents();
+  index_t unit = 0;
+  for (std::size_t axis = 0; axis != Count; ++axis) {
+    if (given[axis] > 1) unit = std::gcd(unit, strides[axis]);
+  }
+  std::array<index_t, Count> steps{};
+  index_t origin = 0;
+  AxisArray<S> extents{1};
+  for (std::size_t axis = 0; axis != Count; ++axis) {
+    if (given[axis] > 1 && unit != 0) steps[axis] = strides[axis] / unit;
+    const index_t reach = steps[axis] * (given[axis] - 1);
+    origin += reach < 0 ? -reach : 0;
+    extents[0] += reach < 0 ? -reach : reach;
+  }
+  if (element_count(Extents(given).first(Count)) == 0) extents[0] = 0;
+  std::copy(given.begin() + Count, given.end(), extents.begin() + 1);
+  if constexpr (is_stored<N>) {
+    AxisArray<S> own{unit};
+    std::copy(strides.begin() + Count, strides.end(), own.begin() + 1);
+    using Array = Stored<typename N::value_type, S, N::residence>;
+    auto* const lowest = source.shape.size() == 0 ? source.data : source.data - origin * unit;
+    return MergedAxes<Array, Count>{
+        {source.owner, lowest, S(Trusted{}, extents), own}, steps, origin};
+  } else {
+    const auto node = node_of(viewed_by(Reshaping{}, S(extents), wrap_node(source)));
+    return MergedAxes<std::remove_const_t<decltype(node)>, Count>{node, steps, origin};
+  }
+}
+
+/// `e[indices...]` of NumPy.
+template <expression E, std::size_t... Axis, expression... I>
+auto take_together(const E& e, std::index_sequence<Axis...> /*axes*/, const I&... indices) {
+  const std::array axes{GatheredAxis<E, int{Axis}>::of(e, "take")...};
+  const index_t count = broadcast_shapes("take", indices.shape()...).size();
+  const index_t slice_size = element_count(Extents(e.shape().extents()).subspan(axes.size()));
+  for (const IndexedAxis& axis : axes) {
+    if (axis.extent == 0 && count != 0 && slice_size != 0) throw_nothing_to_index(axis);
+  }
+  return gathered(node_of(e), [&](const auto& source) {
+    const auto merged = merged_axes<sizeof...(I)>(source);
+    const auto offsets = (merged.origin + ... +
+                          (wrap_node(checked_indices(indices, axes[Axis])) * merged.steps[Axis]));
+    return gather_slices<0>(merged.node, node_of(offsets), axes[0]);
+  });
 }
 
 }  // namespace detail
@@ -142,21 +248,29 @@ constexpr void check_static_put() {
 /// The slices of `e` at `indices` along an axis, which the axes of `indices` replace. Lazy.
 template <expression E, detail::value I, int N = 0>
 auto take(const E& e, const I& indices, detail::Axes<N> /*axis*/ = {}) {
-  using Axis = detail::GatheredAxis<E, N>;
-  constexpr int index_rank = detail::shape_t<I>::rank;
-  static_assert(E::rank - 1 + index_rank <= detail::max_rank, "weft: the rank is at most 8");
-  if constexpr (Axis::exists && E::rank - 1 + index_rank <= detail::max_rank) {
+  if constexpr (detail::can_take<E, I, N>()) {
+    using Axis = detail::GatheredAxis<E, N>;
     const detail::IndexedAxis along = Axis::of(e, "take");
     const auto checked =
-        detail::with_axes<detail::take_order(E::rank, Axis::number, index_rank, false)>(
-            detail::checked_indices(detail::wrap_node(detail::node_of(indices)), along));
-    return detail::gathered(detail::node_of(e), [&]<class Source>(const Source& source) {
-      return detail::gather_lines<detail::canonical_t<typename Source::value_type>,
-                                  detail::held_t<Source>>(
-          detail::with_axes<detail::take_order(E::rank, Axis::number, index_rank, true)>(
-              detail::Lines<Axis::slot, Source>(source)),
-          checked, along);
+        detail::checked_indices(detail::wrap_node(detail::node_of(indices)), along);
+    return detail::gathered(detail::node_of(e), [&](const auto& source) {
+      return detail::gather_slices<Axis::number>(source, checked, along);
     });
+  } else {
+    return detail::stand_in(e);
+  }
+}
+
+/// NumPy's `e[rows, columns]`: indices for each of the leading axes, which are broadcast together
+/// and whose axes replace those. Lazy.
+template <expression E, class... I>
+  requires(detail::value<std::remove_cvref_t<I>> && ...)
+auto take(const E& e, const std::tuple<I...>& indices) {
+  if constexpr (detail::can_take_together<E, std::remove_cvref_t<I>...>()) {
+    return [&]<std::size_t... Axis>(std::index_sequence<Axis...> axes) {
+      return detail::take_together(e, axes,
+                                   detail::wrap_node(detail::node_of(std::get<Axis>(indices)))...);
+    }(std::index_sequence_for<I...>{});
   } else {
     return detail::stand_in(e);
   }
@@ -187,37 +301,4 @@ auto take_along(const E& e, const I& indices, detail::Axes<N> /*axis*/ = {}) {
   }
 }
 
-inline namespace WEFT_PACK_NAMESPACE {
-
-/// Writes `values` to the elements that `take_along(dst, indices, axis)` would read. Of repeated
-/// indices, the last in row-major order wins. The indices and values are evaluated first.
-template <expression D, expression I, detail::value V, int N = -1,
-          detail::any_executor X = detail::writer_t<D>>
-void put_along(D&& dst, const I& indices, const V& values, detail::Axes<N> /*axis*/ = {},
-               const X& executor = {}) {
-  using Target = std::remove_cvref_t<D>;
-  using T = typename Target::value_type;
-  using detail::residence_of;
-  if constexpr (detail::can_assign<D, T>() && detail::can_index_along<Target, I, N>() &&
-                detail::can_run<X, residence_of<Target>, residence_of<I>, residence_of<V>>()) {
-    using Axis = detail::GatheredAxis<Target, N>;
-    const detail::IndexedAxis along = Axis::of(dst, "put_along");
-    auto lines = detail::collapse<Axis::slots>(dst.shape());
-    detail::check_static_put<decltype(lines), detail::shape_t<I>, detail::shape_t<V>>();
-    const auto shape = detail::broadcast_shapes("put_along", lines, indices.shape());
-    detail::check_broadcast_to(detail::node_of(values).shape.extents(), shape.extents(),
-                               "put_along");
-    if (shape.size() == 0) return;
-    if (along.extent == 0) detail::throw_nothing_to_index(along);
-    const auto [positions, elements] = detail::evaluated_together(
-        detail::checked_indices(indices, along),
-        detail::operand_as<detail::canonical_t<T>>(values, "put_along"), executor);
-    detail::Backend<X>::scatter(
-        detail::plan_scatter(detail::flat_memory(detail::node_of(dst)), along, shape.extents(),
-                             detail::flat_memory(positions), detail::flat_memory(elements)),
-        executor);
-  }
-}
-
-}  // namespace WEFT_PACK_NAMESPACE
 }  // namespace weft

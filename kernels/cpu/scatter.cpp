@@ -1,5 +1,7 @@
 #include <algorithm>
-#include <cstring>
+#include <atomic>
+#include <cstdint>
+#include <utility>
 
 #include <weft/kernels/cpu/scatter.hpp>
 #include <weft/kernels/cpu/threads.hpp>
@@ -7,64 +9,178 @@
 namespace weft::detail {
 namespace {
 
-/// The offsets of one index in the three arrays.
-struct Offsets {
-  index_t to = 0;
-  index_t position = 0;
-  index_t value = 0;
+constexpr std::size_t innermost_scatter_axis = max_rank - 1;
 
-  void advance(const Scatter& scatter, std::size_t slot, index_t count) {
-    to += count * scatter.to_strides[slot];
-    position += count * scatter.position_strides[slot];
-    value += count * scatter.value_strides[slot];
+/// Calls `kernel` for each index of all but the last two axes.
+bool walk_scatter(const Scatter& scatter, ScatterKernel kernel, ScatterArrays at,
+                  std::size_t slot = 0) {
+  while (slot != max_rank - 2 && scatter.axes[slot].extent == 1) ++slot;
+  if (slot == max_rank - 2) return kernel(scatter, at);
+  bool in_range = true;
+  for (index_t i = 0; i != scatter.axes[slot].extent; ++i) {
+    in_range &= walk_scatter(scatter, kernel, at.advanced(scatter.axes[slot], i), slot + 1);
   }
-};
-
-template <index_t Bytes>
-void scatter_from(const Scatter& scatter, std::size_t slot, Offsets at) {
-  for (index_t i = 0; i != scatter.extents[slot]; ++i, at.advance(scatter, slot, 1)) {
-    if (slot + 1 != max_rank) {
-      scatter_from<Bytes>(scatter, slot + 1, at);
-    } else {
-      const index_t to = at.to + scatter.positions[at.position] * scatter.line_stride;
-      std::memcpy(scatter.to + to * Bytes, scatter.values + at.value * Bytes, Bytes);
-    }
-  }
+  return in_range;
 }
 
-void scatter_all(const Scatter& scatter, Offsets start) {
-  if (scatter.bytes == 1) scatter_from<1>(scatter, 0, start);
-  if (scatter.bytes == 2) scatter_from<2>(scatter, 0, start);
-  if (scatter.bytes == 4) scatter_from<4>(scatter, 0, start);
-  if (scatter.bytes == 8) scatter_from<8>(scatter, 0, start);
+bool walk_scatter(const Scatter& scatter, ScatterKernel kernel) {
+  return walk_scatter(scatter, kernel, scatter.first);
+}
+
+/// Moves the axes of extent 1 to the front, so that the kernel gets the two that matter.
+void drop_unit_axes(Scatter& scatter) {
+  const auto kept = std::remove_if(scatter.axes.rbegin(), scatter.axes.rend(),
+                                   [](const ScatterAxis& axis) { return axis.extent == 1; });
+  std::fill(kept, scatter.axes.rend(), ScatterAxis{});
+}
+
+/// Whether a floating sum is worth bins, which keep it from stalling: copying whole lines must cost
+/// little beside their values. Since they change the rounding, this follows from the shapes alone.
+bool is_worth_bins(const Scatter& scatter) {
+  return scatter.length() > longest_plain_scatter && scatter.length() / 16 >= scatter.line_extent;
+}
+
+/// Whether it is quicker to save the destination than to read the positions twice.
+bool is_worth_backup(const Scatter& scatter) {
+  return scatter.lines() == 1 &&
+         scatter.length() > std::max(longest_plain_scatter, scatter.line_extent);
+}
+
+/// `scatter` with dense scratch for its destination. Lines that lie side by side still do.
+Scatter aimed_at(std::byte* scratch, index_t element_bytes, Scatter scatter) {
+  scatter.first.to = scratch;
+  index_t stride = element_bytes;
+  const auto take = [&stride](index_t extent) { return std::exchange(stride, stride * extent); };
+  if (scatter.axes.back().counts_lines()) scatter.axes.back().to = take(scatter.axes.back().extent);
+  scatter.line_stride = take(scatter.line_extent);
+  for (std::size_t slot = innermost_scatter_axis; slot-- != 0;) {
+    if (scatter.axes[slot].counts_lines()) scatter.axes[slot].to = take(scatter.axes[slot].extent);
+  }
+  return scatter;
+}
+
+/// The scatter that copies what `from` writes to where `to` does: those elements alone, or else all
+/// of their lines.
+Scatter copy_of_lines(Scatter to, const Scatter& from) {
+  to.first.values = from.first.to;
+  to.value_line_stride = from.line_stride;
+  for (std::size_t slot = 0; slot != max_rank; ++slot) to.axes[slot].values = from.axes[slot].to;
+  if (to.length() <= to.line_extent) return to;
+  static constexpr std::int64_t zero = 0;
+  to.first.positions = reinterpret_cast<const std::byte*>(&zero);
+  ScatterAxis along{to.line_extent, to.line_stride, 0, from.line_stride};
+  for (std::size_t slot = max_rank; slot-- != 0;) {
+    ScatterAxis& axis = to.axes[slot];
+    axis.positions = 0;
+    if (!axis.counts_lines()) axis = std::exchange(along, {});
+  }
+  drop_unit_axes(to);
+  return to;
 }
 
 }  // namespace
 
-void run_scatter(const Scatter& scatter, int most_threads) {
-  double work = 16;
-  for (const index_t extent : scatter.extents) work *= static_cast<double>(extent);
-  const int threads = threads_for(work, most_threads);
-  std::size_t shared = 0;
-  while (shared != max_rank && scatter.to_strides[shared] == 0) ++shared;
-  if (shared == max_rank) {
-    scatter_all(scatter, {});
-    return;
-  }
-  // Narrow strips of the last axis would read each cache line several times.
-  const index_t extent = scatter.extents[shared];
-  const index_t strip =
-      shared + 1 == max_rank ? std::clamp<index_t>(ceil_div(extent, threads), 1, 256) : 1;
-  parallel_for(threads, ceil_div(extent, strip), [&](Pieces& pieces) {
-    while (const auto strips = pieces.take()) {
-      const index_t first = strips->first * strip;
-      Scatter part = scatter;
-      part.extents[shared] = std::min(strips->last * strip, extent) - first;
-      Offsets start;
-      start.advance(scatter, shared, first);
-      scatter_all(part, start);
+template <class Visit>
+void ScatterRun::Blocks::each(const Scatter& scatter, int threads, const Visit& visit) const {
+  const ScatterAxis& axis = scatter.axes[slot];
+  parallel_for(threads, count(scatter), [&](Pieces& pieces) {
+    while (const auto piece = pieces.take()) {
+      for (index_t block = piece->first; block != piece->last; ++block) {
+        Scatter part = scatter;
+        part.first = scatter.first.advanced(axis, block * size);
+        part.axes[slot].extent = std::min(size, axis.extent - block * size);
+        visit(pieces.thread(), part);
+      }
     }
   });
+}
+
+ScatterRun::ScatterRun(const Scatter& scatter, const ScatterKernels& kernels, int most_threads,
+                       bool checks)
+    : scatter_(scatter),
+      kernels_(kernels),
+      checks_(checks),
+      threads_(
+          threads_for(8 * static_cast<double>(scatter.lines() * scatter.length()), most_threads)),
+      uses_bins_(kernels.direct == nullptr ||
+                 (kernels.into_bins != nullptr && is_worth_bins(scatter))),
+      blocks_(blocks_of_lines()) {
+  if (uses_bins_) {
+    const ScatterAxis& axis = scatter.axes[blocks_.slot];
+    const index_t lines = axis.counts_lines() ? scatter.lines() / axis.extent * blocks_.size : 1;
+    bytes_for_each_ = round_up(lines * scatter.line_extent * kernels.bin_bytes, cache_line);
+  } else if (checks && is_worth_backup(scatter)) {
+    bytes_for_each_ = scatter.line_extent * kernels.element_bytes;
+  }
+}
+
+/// There are enough for the threads, and their bins stay in cache if they can.
+ScatterRun::Blocks ScatterRun::blocks_of_lines() const {
+  const auto& axes = scatter_.axes;
+  const auto* const axis = std::ranges::find_if(axes, &ScatterAxis::counts_lines);
+  if (axis == axes.end()) return {innermost_scatter_axis, axes.back().extent};
+  const auto slot = static_cast<std::size_t>(axis - axes.data());
+  const bool is_innermost = slot == innermost_scatter_axis;
+  index_t size = ceil_div(axis->extent, is_innermost || threads_ == 1 ? threads_ : 8 * threads_);
+  if (uses_bins_) {
+    constexpr index_t cached_bins = 1 << 16;
+    size =
+        std::min(size, cached_bins / (scatter_.lines() / axis->extent * scatter_.line_extent) + 1);
+  }
+  // Narrow strips of the last axis would share their cache lines.
+  return {slot, is_innermost ? std::min(round_up(size, 64), axis->extent) : size};
+}
+
+int ScatterRun::busy_threads() const {
+  return static_cast<int>(std::min<index_t>(threads_, blocks_.count(scatter_)));
+}
+
+bool ScatterRun::are_positions_in_range() const {
+  Scatter reads = scatter_;
+  for (ScatterAxis& axis : reads.axes) {
+    axis = {.extent = axis.positions == 0 ? 1 : axis.extent, .positions = axis.positions};
+  }
+  drop_unit_axes(reads);
+  const int threads = threads_for(2 * static_cast<double>(reads.length()), threads_);
+  const auto* const longest = std::ranges::max_element(reads.axes, {}, &ScatterAxis::extent);
+  const Blocks blocks{static_cast<std::size_t>(longest - reads.axes.data()),
+                      ceil_div(longest->extent, threads)};
+  std::atomic<bool> in_range = true;
+  blocks.each(reads, threads, [&](int /*thread*/, const Scatter& part) {
+    if (!walk_scatter(part, kernels_.check)) in_range = false;
+  });
+  return in_range;
+}
+
+bool ScatterRun::by_bins(const Scatter& part, std::byte* bins, bool checks) const {
+  const Scatter binned = aimed_at(bins, kernels_.bin_bytes, part);
+  walk_scatter(copy_of_lines(binned, part), kernels_.load_bins);
+  if (!walk_scatter(binned, kernels_.into_bins) && checks) return false;
+  walk_scatter(copy_of_lines(part, binned), kernels_.store_bins);
+  return true;
+}
+
+bool ScatterRun::with_backup(std::byte* backup) const {
+  const Scatter saved = aimed_at(backup, kernels_.element_bytes, scatter_);
+  walk_scatter(copy_of_lines(saved, scatter_), kernels_.copy);
+  if (walk_scatter(scatter_, kernels_.direct)) return true;
+  walk_scatter(copy_of_lines(scatter_, saved), kernels_.copy);
+  return false;
+}
+
+bool ScatterRun::operator()(std::byte* scratch) const {
+  if (bytes_for_each_ != 0 && blocks_.count(scatter_) == 1) {
+    return uses_bins_ ? by_bins(scatter_, scratch, checks_) : with_backup(scratch);
+  }
+  if (checks_ && !are_positions_in_range()) return false;
+  blocks_.each(scatter_, busy_threads(), [&](int thread, const Scatter& part) {
+    if (uses_bins_) {
+      by_bins(part, scratch + thread * bytes_for_each_, false);
+    } else {
+      walk_scatter(part, kernels_.direct);
+    }
+  });
+  return true;
 }
 
 }  // namespace weft::detail

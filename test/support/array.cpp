@@ -22,7 +22,7 @@ void with_type(Type type, const Action& action) {
   [&]<class... T>(T... values) {
     static_cast<void>(((type == type_of<T> && (action(values), true)) || ...));
   }(float{}, double{}, std::int8_t{}, std::int16_t{}, std::int32_t{}, std::int64_t{},
-    std::uint8_t{}, std::uint16_t{}, std::uint32_t{}, std::uint64_t{});
+    std::uint8_t{}, std::uint16_t{}, std::uint32_t{}, std::uint64_t{}, float16{}, bfloat16{});
 }
 
 /// A bool is read as a byte, so that one which is neither 0 nor 1 shows.
