@@ -125,7 +125,7 @@ TEST_CASE_TEMPLATE("math: whole powers and their logarithms are exact", T, float
 }
 
 TEST_CASE_TEMPLATE("math: the root of a cube is exact", T, float, double) {
-  for (double root = -255; root <= 255; ++root) check_unary<T>("cbrt", root * root * root, root);
+  for (int root = -255; root <= 255; ++root) check_unary<T>("cbrt", root * root * root, root);
   check_unary<T>("cbrt", 0x1p-147, 0x1p-49);
 }
 

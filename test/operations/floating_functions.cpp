@@ -29,7 +29,7 @@ Real gated(Real x, Real gate) { return gate == 0 ? -0.0L : x * gate; }
 /// By the recurrence, up to where a few terms of the asymptotic series are enough.
 Real series_digamma(Real x) {
   Real steps = 0;
-  for (; x < 200; x += 1) steps += 1 / x;
+  while (x < 200) steps += 1 / x++;
   const Real z = 1 / (x * x);
   return std::log(x) - 1 / (2 * x) - z * (1 / 12.0L - z * (1 / 120.0L - z / 252)) - steps;
 }

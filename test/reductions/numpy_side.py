@@ -35,8 +35,21 @@ EXACT = {
     "count_nonzero": np.count_nonzero,
 }
 POSITIONS = {"argmin": np.argmin, "argmax": np.argmax}
-FLOATING = {"mean": np.mean, "var": np.var, "stddev": np.std, "logsumexp": special.logsumexp, "nanmean": np.nanmean, "sample_var": partial(np.var, ddof=1), "corrected_stddev": partial(np.std, ddof=2.5),}
-ROWWISE = {"softmax": special.softmax, "log_softmax": special.log_softmax, "layer_norm": layer_norm, "rms_norm": rms_norm,}
+FLOATING = {
+    "mean": np.mean,
+    "var": np.var,
+    "stddev": np.std,
+    "logsumexp": special.logsumexp,
+    "nanmean": np.nanmean,
+    "sample_var": partial(np.var, ddof=1),
+    "corrected_stddev": partial(np.std, ddof=2.5),
+}
+ROWWISE = {
+    "softmax": special.softmax,
+    "log_softmax": special.log_softmax,
+    "layer_norm": layer_norm,
+    "rms_norm": rms_norm,
+}
 
 
 def position(function, x, axes, keepdims):
