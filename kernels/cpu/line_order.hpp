@@ -111,7 +111,10 @@ class PositionSort {
 
   void run(index_t* positions) {
     if constexpr (sizeof(Key) == 1) {
-      if (count_ >= 128) return place_by_counting(positions);
+      if (count_ >= 128) {
+        place_by_counting(positions);
+        return;
+      }
     }
     auto* const words = reinterpret_cast<Packed*>(positions);
     const int left = bits_left(OrderKeys<T>::width + position_bits_ <= 64 ? OrderKeys<T>::width
@@ -169,6 +172,7 @@ class PositionSort {
     }
   }
 
+  // NOLINTNEXTLINE(readability-non-const-parameter): it is written at a dependent index.
   void place_by_counting(index_t* positions) const {
     index_t next[256]{};
     for (index_t i = 0; i != count_; ++i) ++next[key_at(i)];

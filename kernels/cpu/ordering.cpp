@@ -211,27 +211,23 @@ void run_as(const Ordering& ordering, const TopFilter& filter, const Layout& lay
   });
 }
 
+auto runner_for(ElementType type) {
+  if (type.kind == ElementType::Kind::floating)
+    return type.bytes == 4 ? &run_as<float> : &run_as<double>;
+  if (type.bytes <= 2) return type.bytes == 1 ? &run_as<std::uint8_t> : &run_as<std::uint16_t>;
+  return type.bytes == 4 ? &run_as<std::uint32_t> : &run_as<std::uint64_t>;
+}
+
 }  // namespace
 }  // namespace cpu_ordering
 
 void run_ordering(const Ordering& ordering, const TopFilter& filter, int most_threads) {
-  using cpu_ordering::run_as;
   if (ordering.lines.length == 0) {
     for (index_t line = 0; line != ordering.line_count(); ++line) ordering.put_no_quantile(line);
     return;
   }
   const cpu_ordering::Layout layout(ordering, most_threads);
-  const bool is_floating = ordering.type.kind == ElementType::Kind::floating;
-  switch (ordering.type.bytes) {
-    case 1:
-      return run_as<std::uint8_t>(ordering, filter, layout);
-    case 2:
-      return run_as<std::uint16_t>(ordering, filter, layout);
-    case 4:
-      return (is_floating ? &run_as<float> : &run_as<std::uint32_t>)(ordering, filter, layout);
-    default:
-      return (is_floating ? &run_as<double> : &run_as<std::uint64_t>)(ordering, filter, layout);
-  }
+  cpu_ordering::runner_for(ordering.type)(ordering, filter, layout);
 }
 
 OrderingCourse course_of(const Ordering& ordering, int most_threads) {

@@ -37,13 +37,13 @@ Bits* partition_words(Bits* words, const Bits* end, Chosen is_chosen) {
 /// What sorts them: "vqsort" or "pdqsort".
 const char* word_sort_name();
 
-/// Calls `visit(number, piece)` for `threads` nearly equal pieces of `count` items.
+/// Calls `visit(number, piece)` for `threads` nearly equal pieces of `total` items.
 template <std::invocable<int, Piece> Visit>
-void each_share(int threads, index_t count, const Visit& visit) {
+void each_share(int threads, index_t total, const Visit& visit) {
   parallel_for(threads, threads, [&](Pieces& pieces) {
     while (const auto piece = pieces.take()) {
       for (index_t i = piece->first; i != piece->last; ++i)
-        visit(static_cast<int>(i), threads == 1 ? Piece{0, count} : nth_piece(count, threads, i));
+        visit(static_cast<int>(i), threads == 1 ? Piece{0, total} : nth_piece(total, threads, i));
     }
   });
 }

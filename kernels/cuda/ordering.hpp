@@ -85,7 +85,10 @@ struct OrderResultsBody {
   static WEFT_INLINE void write_quantile(const Arguments& arguments, index_t line) {
     const Ordering& ordering = arguments.ordering;
     const index_t length = ordering.lines.length;
-    if (length == 0) return ordering.put_no_quantile(line);
+    if (length == 0) {
+      ordering.put_no_quantile(line);
+      return;
+    }
     ordering.put_quantile(line, OrderKeys<T>(ordering.type, false),
                           key_at(arguments, line * length + ordering.place.rank),
                           key_at(arguments, line * length + ordering.place.next_rank()),

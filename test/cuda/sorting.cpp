@@ -68,6 +68,12 @@ TEST_CASE("sorts of lazy and strided operands on the GPU") {
   check_bits([](const auto& a) { return median(transpose(a)); }, x);
 }
 
+TEST_CASE("explain counts a launch for each doubling past a tile") {
+  const ChosenLineSort own(nullptr);
+  CHECK(explain(sort(device_empty<float>(2048))).kernels == 3);
+  CHECK(explain(sort(device_empty<float>(8192))).kernels == 5);
+}
+
 TEST_CASE("another library sorts long lines") {
   static int lines = 0;
   const ChosenLineSort chosen([](void* room, std::size_t& bytes, auto... others) {
