@@ -55,6 +55,12 @@ constexpr bool can_multiply() {
   return false;
 }
 
+/// The same for the type that the operands promote to.
+template <class Common>
+constexpr bool can_promote() {
+  return is_in_domain<Domain::values, Common>();
+}
+
 /// Whether a product is better as a tree than as a pass: a dot product, or one that is unrolled
 /// but for its batch and either its rows or its columns.
 template <any_shape A, any_shape B>
@@ -133,18 +139,26 @@ auto as_matrix(const N& node) {
   }
 }
 
-/// Whether the axes `Left` of the shape `A` may have the extents of the axes `Right` of `B`; if
-/// not, this gives the one compile error.
+/// Whether the shapes `A` and `B` have the axes `Left` and `Right`, and those may pair up with
+/// equal extents; if not, this gives the one compile error.
 template <any_shape A, any_shape B, int... Left, int... Right>
 constexpr bool can_pair(Axes<Left...> /*left*/, Axes<Right...> /*right*/) {
-  constexpr bool fit = (may_equal(A::static_extents[OneAxis<Left, A::rank>::number],
-                                  B::static_extents[OneAxis<Right, B::rank>::number]) &&
-                        ...);
-  static_assert(fit, "weft: the axes that are summed must have equal extents");
-  return fit;
+  constexpr int count = sizeof...(Left);
+  static_assert(count == sizeof...(Right), "weft: tensordot needs as many axes of each operand");
+  if constexpr (count == sizeof...(Right) &&
+                std::popcount(checked_slots<Axes<Left...>, A::rank>()) == count) {
+    if constexpr (std::popcount(checked_slots<Axes<Right...>, B::rank>()) == count) {
+      constexpr bool fit = (may_equal(A::static_extents[OneAxis<Left, A::rank>::number],
+                                      B::static_extents[OneAxis<Right, B::rank>::number]) &&
+                            ...);
+      static_assert(fit, "weft: the axes that are summed must have equal extents");
+      return fit;
+    }
+  }
+  return false;
 }
 
-/// Throws `ShapeError` unless they have.
+/// Throws `ShapeError` unless they do.
 template <any_shape A, any_shape B, int... Left, int... Right>
 void check_pairs(const char* operation, const A& a, const B& b, Axes<Left...> /*left*/,
                  Axes<Right...> /*right*/) {
@@ -165,9 +179,7 @@ template <expression A, expression B>
   using Common = detail::promoted_t<A, B>;
   using Left = typename A::shape_type;
   using Right = typename B::shape_type;
-  if constexpr (!products::can_multiply<Left, Right>()) {
-    return detail::stand_in(a);
-  } else if constexpr (!detail::is_in_domain<detail::Domain::values, Common>()) {
+  if constexpr (!products::can_multiply<Left, Right>() || !products::can_promote<Common>()) {
     return detail::stand_in(a);
   } else {
     using T = products::term_t<Common>;
@@ -187,18 +199,16 @@ template <expression A, expression B>
 /// Throws `ShapeError` if they do not, or if the two extents differ.
 template <expression A, expression B, int N = -1>
 [[nodiscard]] auto vecdot(const A& a, const B& b, detail::Axes<N> along = {}) {
+  namespace products = detail::products;
   using Common = detail::promoted_t<A, B>;
-  if constexpr (!detail::OneAxis<N, std::min(A::rank, B::rank)>::exists) {
-    return detail::stand_in(a);
-  } else if constexpr (!detail::products::can_pair<detail::shape_t<A>, detail::shape_t<B>>(
-                           axis<N>, axis<N>) ||
-                       !detail::is_in_domain<detail::Domain::values, Common>()) {
+  if constexpr (!products::can_pair<detail::shape_t<A>, detail::shape_t<B>>(axis<N>, axis<N>) ||
+                !products::can_promote<Common>()) {
     return detail::stand_in(a);
   } else {
-    using T = detail::products::term_t<Common>;
-    detail::products::check_pairs("vecdot", a.shape(), b.shape(), along, along);
+    using T = products::term_t<Common>;
+    products::check_pairs("vecdot", a.shape(), b.shape(), along, along);
     const auto terms = [](const auto& e) { return detail::as_type<T>(weft::moveaxis<N, -1>(e)); };
-    return detail::products::typed_as<Common>(
+    return products::typed_as<Common>(
         detail::reduce_with<detail::SumOf<T>, T, detail::Axes<-1>>(terms(a) * terms(b)));
   }
 }
@@ -210,17 +220,11 @@ template <expression A, expression B, int... Left, int... Right>
                              detail::Axes<Right...> right) {
   namespace products = detail::products;
   constexpr int count = sizeof...(Left);
-  if constexpr (count != sizeof...(Right)) {
-    static_assert(detail::never<A>, "weft: tensordot needs as many axes of each operand");
-    return detail::stand_in(a);
-  } else if constexpr (std::popcount(detail::checked_slots<decltype(left), A::rank>()) != count ||
-                       std::popcount(detail::checked_slots<decltype(right), B::rank>()) != count) {
-    return detail::stand_in(a);
-  } else if constexpr (A::rank + B::rank - 2 * count > detail::max_rank) {
-    static_assert(detail::never<A>, "weft: the rank is at most 8, and this tensordot has more");
-    return detail::stand_in(a);
-  } else if constexpr (!products::can_pair<detail::shape_t<A>, detail::shape_t<B>>(
-                           axes<Left...>, axes<Right...>)) {
+  constexpr bool has_room = A::rank + B::rank - 2 * count <= detail::max_rank;
+  static_assert(has_room, "weft: the rank is at most 8, and this tensordot has more");
+  if constexpr (!products::can_pair<detail::shape_t<A>, detail::shape_t<B>>(axes<Left...>,
+                                                                            axes<Right...>) ||
+                !has_room) {
     return detail::stand_in(a);
   } else {
     products::check_pairs("tensordot", a.shape(), b.shape(), left, right);

@@ -65,7 +65,10 @@ void each_block_in(const Batch& batch, const Tiles& tiles, Piece piece, const Vi
 template <std::invocable<const Block&, int> Visit>
 void each_block(const Batch& batch, int threads, const Visit& visit) {
   const index_t products = batch.blocks() * batch.first.count;
-  if (products == 1 && threads == 1) return visit(batch.first, 0);
+  if (products == 1 && threads == 1) {
+    visit(batch.first, 0);
+    return;
+  }
   const Tiles tiles = tiles_of(batch.first, products, threads);
   parallel_for(threads, products * tiles.count, [&](Pieces& pieces) {
     while (const auto piece = pieces.take()) {

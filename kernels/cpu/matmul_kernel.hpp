@@ -3,19 +3,22 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
+#include <utility>
 
 #include <weft/kernels/ir/matmul.hpp>
 #include <weft/kernels/simd/pack.hpp>
 
 namespace weft::detail::products::inline WEFT_PACK_NAMESPACE {
 
-/// `lanes`; but 1 where nvcc compiles for the GPU, since it refuses vectors even in the host's
-/// code.
-constexpr int host_lanes([[maybe_unused]] int lanes) {
+/// `lanes` of `T`, or else 1: clang has no register for two floats, and where nvcc compiles for the
+/// GPU it refuses vectors even in the host's code.
+template <element T>
+constexpr int usable_lanes([[maybe_unused]] int lanes) {
 #ifdef __CUDA_ARCH__
   return 1;
 #else
-  return lanes;
+  return std::same_as<T, float> && lanes == 2 ? 1 : lanes;
 #endif
 }
 
@@ -37,7 +40,7 @@ class Kernel {
     const bool has_dense_rows = block.b.column == 1 || block.n == 1;
     if (block.is_vector && block.b.column != 1) {
       dots(block);
-    } else if (block.is_vector && block.c_row > 4 * widest) {
+    } else if (block.is_vector && block.c_row > index_t{4} * widest) {
       along_rows(block);
     } else if (has_dense_rows && (block.k * block.n <= depth * widest || block.m <= tallest)) {
       in_runs</*Packs=*/false>(block, depth, products_at_once(block));
@@ -49,11 +52,11 @@ class Kernel {
  private:
   /// The largest tile of the result that stays in registers.
   static constexpr int tallest = 6;
-  static constexpr int widest = host_lanes(2 * register_bytes / int{sizeof(T)});
+  static constexpr int widest = usable_lanes<T>(2 * register_bytes / int{sizeof(T)});
   /// The terms in one run, which keeps a panel of the right side in L1.
   static constexpr index_t depth = 256;
   /// The rows of the left side that each panel is used for, which stay in L2.
-  static constexpr index_t rows_at_once = 40 * tallest;
+  static constexpr index_t rows_at_once = index_t{40} * tallest;
   /// The terms in a run of `along_rows`: as many rows as a CPU prefetches side by side.
   static constexpr index_t vector_depth = 8;
 
@@ -65,8 +68,10 @@ class Kernel {
 
   template <bool Packs>
   static void in_runs(const Block& block, index_t terms, index_t products) {
-    if (block.count <= products && block.k <= terms && block.m <= rows_at_once)
-      return panels<Packs>(block, 0, /*adds=*/false);
+    if (block.count <= products && block.k <= terms && block.m <= rows_at_once) {
+      panels<Packs>(block, 0, /*adds=*/false);
+      return;
+    }
     for (index_t first = 0; first < block.count; first += products) {
       const Block some = block.products(first, std::min(products, block.count - first));
       for (index_t row = 0; row < block.m; row += rows_at_once) {
@@ -92,7 +97,7 @@ class Kernel {
       }
     }
     if constexpr (Width > 1) {
-      if (column != block.n) panels<Packs, Width / 2>(block, column, adds);
+      if (column != block.n) panels<Packs, usable_lanes<T>(Width / 2)>(block, column, adds);
     }
   }
 
@@ -145,7 +150,7 @@ class Kernel {
 
   /// A vector times a wide matrix, whose rows are each read once and from end to end.
   static void along_rows(const Block& block) {
-    constexpr int width = host_lanes(4 * widest);
+    constexpr int width = usable_lanes<T>(4 * widest);
     for (index_t i = 0; i != block.count; ++i) {
       const Block one = block.products(i, 1);
       for (index_t term = 0; term < block.k; term += vector_depth) {

@@ -21,7 +21,7 @@ struct Strided {
 /// three may overlap.
 template <element T, index_t M, index_t N, index_t K>
 class Unrolled {
-  static constexpr int width = host_lanes(N & -N);
+  static constexpr int width = usable_lanes<T>(N & -N);
   using V = Pack<T, width>;
 
  public:

@@ -57,7 +57,7 @@ void turn_round(Batch& batch) {
 BatchAxis take_innermost(Batch& batch) {
   if (batch.rank == 0) return {};
   const BatchAxis axis = batch.axes[0];
-  std::shift_left(batch.axes.begin(), batch.axes.end(), 1);
+  std::ranges::rotate(batch.axes, batch.axes.begin() + 1);
   --batch.rank;
   return axis;
 }

@@ -19,9 +19,7 @@ constexpr auto multiplied = [](const auto& a, const auto& b) { return matmul(a, 
 
 template <class A, class B>
 bool runs_by(const A& a, const B& b, const char* method) {
-  const Plan plan = describe_pass(detail::MatrixProduct{}, Cuda{}, detail::node_of(a),
-                                  detail::node_of(a), detail::node_of(b));
-  return plan.description.find(method) != std::string::npos;
+  return explain(matmul(a, b)).description.find(method) != std::string::npos;
 }
 
 template <element T>

@@ -25,7 +25,7 @@ bool goes_to_cublas(const Batch& batch) {
 /// Whether there are enough squares to keep a GPU busy.
 bool takes_squares(const Batch& batch) {
   const products::Block& block = batch.first;
-  return std::min(block.m, block.n) >= 4 * matmul_square &&
+  return std::min(block.m, block.n) >= index_t{4} * matmul_square &&
          batch.blocks() * block.count * block.c_next >= 4 * few_blocks * block_size;
 }
 
@@ -52,7 +52,8 @@ void multiply(const Batch& batch, const MatmulKernels& kernels, const Cuda& exec
   submission.use(block.c, true);
   if (block.k == 0) {
     submission.clear(block.c, batch.blocks() * block.count * block.c_next * block.type.bytes);
-    return submission.finish();
+    submission.finish();
+    return;
   }
   submission.use(block.a.data, false);
   submission.use(block.b.data, false);

@@ -92,6 +92,7 @@ cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void* workspace, siz
   return CUBLAS_STATUS_SUCCESS;
 }
 
+// NOLINTBEGIN(readability-non-const-parameter): `c` is written through a `ColumnMajor`.
 cublasStatus_t cublasSgemmStridedBatched(cublasHandle_t handle, cublasOperation_t a_form,
                                          cublasOperation_t b_form, int m, int n, int k,
                                          const float* alpha, const float* a, int lda,
@@ -127,6 +128,7 @@ cublasStatus_t cublasDgemmStridedBatched(cublasHandle_t handle, cublasOperation_
                            {c, CUBLAS_OP_N, ldc, c_stride}}
       .queue_on(*handle);
 }
+// NOLINTEND(readability-non-const-parameter)
 
 // NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 
