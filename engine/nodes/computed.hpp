@@ -21,6 +21,10 @@ concept array_pass = std::copy_constructible<P> && requires(const P& pass) { pas
 template <class P>
 concept line_pass = array_pass<P> && requires { P::slot; };
 
+/// One that takes no memory on the CPU, and so cannot fail once its operand is in the destination.
+template <class P>
+concept unfailing_pass = line_pass<P> && P::is_unfailing;
+
 /// A pass that runs nothing. `pass.strides(shape, operand's shape)` are those of a view of its one
 /// operand, once that is stored in row-major order. With `P::keeps_order` the view is too.
 template <class P>

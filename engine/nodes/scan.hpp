@@ -13,6 +13,7 @@ namespace weft::detail {
 template <class Combine, std::size_t Slot>
 struct Scan {
   static constexpr std::size_t slot = Slot;
+  static constexpr bool is_unfailing = true;
   const char* name;
 
   static ScanExtents extents_of(Extents extents) {

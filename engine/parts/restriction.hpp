@@ -98,14 +98,25 @@ auto one_of(std::size_t chosen, const First& first, const Others&... others) {
 
 inline namespace WEFT_PACK_NAMESPACE {
 
-/// Runs a line pass on an array. One that is not row-major, or that overlaps the result, is first
-/// copied there.
+/// Whether a line pass can read `operand` where it is: it is a row-major array, which is the result
+/// or does not overlap that.
+template <tree_node N, tree_node Result>
+bool is_read_in_place([[maybe_unused]] const N& operand, [[maybe_unused]] const Result& result,
+                      [[maybe_unused]] bool is_fresh) {
+  if constexpr (is_stored<N>) {
+    return is_dense(operand.shape.extents(), operand.strides) &&
+           (is_fresh || !reads_other_regions(operand, flat_memory(result)));
+  } else {
+    return false;
+  }
+}
+
+/// Runs a line pass on an array, which it may first have to copy to the result.
 template <class Runner, line_pass Pass, tree_node Result, tree_node Array>
 void run_on_lines(const Runner& runner, const Pass& pass, const Result& result,
                   const Array& operand, bool is_fresh) {
   Result source = result;
-  if (is_dense(operand.shape.extents(), operand.strides) &&
-      (is_fresh || !reads_other_regions(operand, flat_memory(result)))) {
+  if (is_read_in_place(operand, result, is_fresh)) {
     source.data = operand.data;
   } else {
     runner.rarely().write(result, operand, is_fresh);

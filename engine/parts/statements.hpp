@@ -110,7 +110,7 @@ class Statements {
   void write_parts(const Target& target, const Source& source, bool is_fresh) const {
     constexpr unsigned blocks = Runner::uses_blocks ? cuts_of<Source>.blocks() : 0;
     if constexpr (statement_seams<Source> != 0) {
-      write_between_seams<Mode::seams>(target, source, is_fresh);
+      write_between_seams<Mode::seams, statement_seams<Source>>(target, source, is_fresh);
     } else if constexpr (blocks != 0 && !is_pass_on_array<Source>) {
       write_in_blocks<blocks>(target, source, is_fresh);
     } else if constexpr (kind_of<Source> == Kind::lines || kind_of<Source> == Kind::pass) {
@@ -256,7 +256,10 @@ class Statements {
   template <tree_node Target, line_pass Pass, element T, any_shape S, tree_node Child>
   void write_pass(const Target& target, const Computed<Pass, T, S, Child>& source,
                   bool is_fresh) const {
-    write_through(target, source, can_hold(target, source), is_fresh,
+    // A pass that fails must not leave its operand in the destination.
+    const bool is_safe =
+        is_fresh || unfailing_pass<Pass> || is_read_in_place(only_child(source), target, false);
+    write_through(target, source, is_safe && can_hold(target, source), is_fresh,
                   [&](const auto& result, bool is_new) {
                     if constexpr (is_stored<Child>) {
                       run_on_lines(runner_, source.pass.get(), result, only_child(source), is_new);
@@ -294,18 +297,17 @@ class Statements {
     runner_.rarely().write(target, scratch, false);
   }
 
-  template <Mode M, tree_node Target, tree_node Source>
+  template <Mode M, unsigned Cut, tree_node Target, tree_node Source>
   void write_between_seams(const Target& target, const Source& source, bool is_fresh) const {
-    constexpr unsigned cut = statement_seams<Source>;
-    const auto tree = settled_below<RulesFor<Source, M, cut>, cut>(source);
+    const auto tree = settled_below<RulesFor<Source, M, Cut>, Cut>(source);
     if constexpr (M == Mode::seams && may_repeat_work<std::remove_const_t<decltype(tree)>>) {
-      if (repeats_work_at_top(tree, cut)) {
-        rarely().template write_between_seams<Mode::cheap_seams>(target, source, is_fresh);
+      if (repeats_work_at_top(tree, Cut)) {
+        rarely().template write_between_seams<Mode::cheap_seams, Cut>(target, tree, is_fresh);
         return;
       }
     }
-    if constexpr (kind_of<Source> == Kind::reduced && (cut & own_slots<Source>) != 0) {
-      if (const auto totals = totals_between_seams<cut>(tree)) {
+    if constexpr (kind_of<Source> == Kind::reduced && (Cut & own_slots<Source>) != 0) {
+      if (const auto totals = totals_between_seams<Cut>(tree)) {
         runner_.rarely().write(target, *totals, is_fresh);
       } else if constexpr (adds_doubles<Source>) {
         using Whole = RulesFor<std::remove_const_t<decltype(tree)>, Mode::joins_stored>;
@@ -320,8 +322,8 @@ class Statements {
             Region::whole(to.shape.extents()),
             [&](const Region& region) { return seam_in(tree, own(region)); },
             [&](const Region& region) {
-              runner_.write(slice_of<cut>(to, region),
-                            Restriction(runner_).template of<cut>(tree, own(region)), is_new);
+              runner_.write(slice_of<Cut>(to, region),
+                            Restriction(runner_).template of<Cut>(tree, own(region)), is_new);
             });
       });
     }

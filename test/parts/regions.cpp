@@ -36,6 +36,15 @@ TEST_CASE("regions do not repeat a function that is broadcast below a lazy slice
   CHECK(calls == 2);
 }
 
+TEST_CASE("what goes first is not computed again when a dynamic 1 turns out to be broadcast") {
+  std::atomic<int> calls = 0;
+  const auto counted = [&calls](int v) { return ++calls, v; };
+  const auto x = counting<int>(2, 2);
+  const auto column = elementwise(counted, counting<int>(2, 1));
+  CHECK(values(roll(x, 1, axis<1>) + column + max(elementwise(counted, x))) == Values{4, 3, 7, 6});
+  CHECK(calls == 2 + 4);
+}
+
 TEST_CASE("a store does not evaluate a let that is only in an operand without elements") {
   auto x = vector_of({1, 2});
   auto y = zeros<int>(2);
