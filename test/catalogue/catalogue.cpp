@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <stdexcept>
+#include <tuple>
 #include <type_traits>
 #include <vector>
 
@@ -56,6 +57,11 @@ Statement in_pieces(Statement statement) {
   return statement;
 }
 
+Statement by_blas(Statement statement) {
+  statement.rounds_by_threads = true;
+  return statement;
+}
+
 Matrix<> mirrored(const Matrix<>& x) { return x(all, range({}, {}, -1)); }
 
 auto indices_from(const Matrix<>& x) { return cast<int>(x * x.shape()[1]); }
@@ -89,6 +95,10 @@ std::vector<Statement> reductions() {
       assigning("argmax", [](const Matrix<>& x) { return argmax(x, last, keepdims); }),
       assigning("pairs",
                 [](const Matrix<>& x) { return sum(x(all, newaxis) - x(range(0, 20)), last); }),
+      assigning("own reducer",
+                [](const Matrix<>& x) {
+                  return x - reduce([](auto a, auto b) { return a + b; }, 0, x, last, keepdims);
+                }),
       assigning("softmax", [](const Matrix<>& x) { return softmax(x); }),
   };
 }
@@ -114,6 +124,11 @@ std::vector<Statement> checks() {
       checked(assigning(
           "quantize",
           [](const Matrix<>& x) { return quantize<std::int8_t>(mirrored(x), x, 3).codes(); })),
+      checked(assigning("gather by pairs",
+                        [](const Matrix<>& x) {
+                          const auto rows = arange<index_t>(x.shape()[0])(all, newaxis);
+                          return take(x, std::tuple{rows, indices_from(x)});
+                        })),
       assigning<std::uint8_t>("qmul",
                               [](const auto& x) {
                                 const auto q = quantized(x, 0.1F, 3);
@@ -139,11 +154,26 @@ std::vector<Statement> joins() {
   };
 }
 
+/// The first columns times as many of the first rows, which has the shape of `x`.
+template <element T>
+auto corner_product(const Matrix<T>& x) {
+  const Range inner = range(0, std::min({x.shape()[0], x.shape()[1], index_t{20}}));
+  return matmul(x(all, inner), x(inner));
+}
+
 std::vector<Statement> passes() {
   return {
       assigning("row scans", [](const Matrix<>& x) { return cumsum(x); }),
       assigning("column scans", [](const Matrix<>& x) { return cummax(x, axis<0>); }),
       assigning("scans in blocks", [](const Matrix<>& x) { return cumsum(x + x) + x; }),
+      assigning("row sorts", [](const Matrix<>& x) { return sort(mirrored(x)); }),
+      assigning("column orders", [](const Matrix<>& x) { return argsort(x, axis<0>); }),
+      assigning("medians", [](const Matrix<>& x) { return x - median(x, last, keepdims); }),
+      by_blas(assigning("product", [](const Matrix<>& x) { return corner_product(x); })),
+      assigning<std::uint8_t>("product of bytes", [](const auto& x) { return corner_product(x); }),
+      assigning(
+          "search",
+          [](const Matrix<>& x) { return searchsorted(sort(sum(x(range(0, 1)), axis<0>)), x); }),
       assigning("lazy reshape", [](const Matrix<>& x) { return reshape(x + x, x.shape()) + x; }),
   };
 }
@@ -159,6 +189,25 @@ std::vector<Statement> updates() {
                [](M out, M x, const Cpu& executor) { assign(out, mirrored(out) + x, executor); }),
       updating("masked",
                [](M out, M x, const Cpu& executor) { assign(masked(out, x > 0.5), x, executor); }),
+      updating("topk",
+               [](M out, M x, const Cpu& executor) {
+                 const index_t k = std::min<index_t>(x.shape()[1], 3);
+                 assign(out, sum(topk(x, k, executor).values, last, keepdims), executor);
+               }),
+      updating("selection",
+               [](M out, M x, const Cpu& executor) {
+                 const auto different = unique(extract(x > 0.5, x, executor), executor);
+                 assign(out, x + sum(different) + nonzero(x < 0.5, executor).size(), executor);
+               }),
+      checked(updating("scatter_add",
+                       [](M out, M x, const Cpu& executor) {
+                         scatter_add_along(out, indices_from(x), x, last, executor);
+                       })),
+      checked(updating("bincount",
+                       [](M out, M x, const Cpu& executor) {
+                         assign(out, bincount(indices_from(x), x.shape()[1], x, executor),
+                                executor);
+                       })),
       checked(updating("scatter",
                        [](M out, M x, const Cpu& executor) {
                          put_along(out, indices_from(x), x, last, executor);

@@ -23,6 +23,8 @@ struct Statement {
   bool checks_data = false;
   /// Whether it runs in regions, of which some may be written when memory runs out.
   bool writes_in_pieces = false;
+  /// Whether its bits may depend on the thread count, as only those of a product by BLAS do.
+  bool rounds_by_threads = false;
 
   /// Seeded elements that it accepts, between guard pages.
   [[nodiscard]] Array operand(const Indices& extents, const Layout& layout = {}) const;

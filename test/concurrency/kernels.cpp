@@ -39,6 +39,7 @@ std::string error_of(const Statement& statement, const Array& out, const Array& 
 
 TEST_CASE("three threads give the bits of one") {
   for (const Statement& statement : catalogue()) {
+    if (statement.rounds_by_threads) continue;
     INFO(statement.name);
     const Array x = statement.operand({rows_to_share(statement), columns});
     CHECK(statement.result(x, three_threads) == statement.result(x));

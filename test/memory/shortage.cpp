@@ -89,7 +89,7 @@ TEST_CASE("every kind of statement") {
 }
 
 TEST_CASE("statements whose scratch is too large for the stack") {
-  for (const char* name : {"hoisted", "column sums", "gather", "overlap", "scatter"}) {
+  for (const char* name : {"hoisted", "column sums", "gather", "overlap", "scatter", "row sorts"}) {
     CHECK(check_statement(statement_named(name), {2, 2100}));
   }
 }

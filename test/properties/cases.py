@@ -8,7 +8,7 @@ import nodes
 import numpy as np
 from extents import draw_sizes
 from memory import usual_contents
-from values import TAINTED, UNKNOWN, Values, cast
+from values import TAINTED, UNKNOWN, Shapeless, Values, cast
 
 ASPECTS = ("extents", "layout", "overlap", "slices", "data")
 # The most elements in any node, and how often. Threads share only the largest.
@@ -108,7 +108,7 @@ class Case:
                 placement = self.arguments[store.target]
                 values = nodes.stretched(cast(values, store.target.type), placement.shape)
                 self.memory = placement.written(self.memory, values)
-            else:
+            elif not isinstance(values, Shapeless):
                 values = self.result = cast(values, store.source.type)
             if values.has(TAINTED).any():
                 self.must_throw = True
@@ -159,8 +159,8 @@ class Case:
         raise replace(first, reason=f"it threw, and {first.reason}", threw=True, others=(*others,))
 
     def judge_rerun(self, outcome, earlier):
-        """A sum may take any order, but the same one on any number of threads."""
-        if outcome.error or earlier.error:
+        """A sum may take any order, but the same one on any number of threads. BLAS need not."""
+        if outcome.error or earlier.error or self.statement.rounds_by_threads:
             return
         if self.result is not None:
             read = self.statement.stores[0].source.type.from_bytes

@@ -145,10 +145,13 @@ class Grower:
     def tree(self, want):
         if want.size <= 0:
             return self.terminal(want)
+        node = self.tree_by(self.rules, want)
+        assert (node.type, node.shape) == (want.type, want.shape), node.text
+        return node
+
+    def tree_by(self, rules, want):
         while True:
-            node = self.pick(self.rules)(self, want)
-            if node:
-                assert (node.type, node.shape) == (want.type, want.shape), node.text
+            if node := self.pick(rules)(self, want):
                 return node
 
     def terminal(self, want):
@@ -235,7 +238,7 @@ class Grower:
             extents.insert(self.random.randint(0, len(extents)), self.extent())
         return tuple(self.shuffled(extents) if self.chance(0.3) else extents)
 
-    def indices(self, want, extent):
+    def indices(self, want, extent, may_be_negative=True):
         """For an axis of that `extent`: stored, and then at times out of range, or computed."""
         want = replace(want, type=self.any_type(types.INTEGERS), is_exact=True)
         extent.never_empty()
@@ -244,12 +247,15 @@ class Grower:
             return nodes.reduction("argmax", scores, (len(want.shape),), keeps=False)
         if want.size > 0:
             operands = [self.tree(want.below(type=INT64)), nodes.constant(self.length(extent))]
+            if not may_be_negative:
+                return nodes.mapped("floor_mod({}, {})", INT64, want.shape, operands, np.mod, False)
             return nodes.mapped("({} % {})", INT64, want.shape, operands, np.fmod, False)
 
         def domain(case):
             limits, size = np.iinfo(want.type.lanes), case.size_of(extent)
-            first = max(-size, limits.min)
-            bad = [n for n in (size, -size - 1, limits.max) if limits.min <= n <= limits.max]
+            least = -size * may_be_negative
+            first = max(least, limits.min)
+            bad = [n for n in (size, least - 1, limits.max) if limits.min <= n <= limits.max]
             return Contents(first, min(size, limits.max + 1) - first, 1, tuple(bad))
 
         return self.leaf(want.type, want.shape, domain)

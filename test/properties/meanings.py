@@ -10,6 +10,7 @@ from values import (
     UNKNOWN,
     Values,
     cast,
+    count_along,
     elementwise,
     extreme,
     floating_product,
@@ -79,6 +80,8 @@ CHEAP = [
     Operation("(!{})", "b", np.logical_not, True),
     Operation("(~{})", "iu", np.invert, weight=0.5),
     Operation("(-{})", "iuf", np.negative, True),
+    Operation("(+{})", "iuf", np.positive, True, 0.2),
+    Operation("reciprocal({})", "f", np.reciprocal, True, 0.2),
     Operation("abs({})", "iuf", np.abs, True),
     Operation("relu({})", "iuf", lambda x: maximum(x, np.zeros_like(x)), True, 0.5),
     Operation("floor({})", "f", np.floor, True, 0.3),
@@ -101,6 +104,11 @@ COSTLY = [
     Operation("sin({})", "f", weight=0.3),
     Operation("gelu({})", "f", weight=0.5),
     Operation("hypot({}, {})", "f", None, True),
+    *(Operation(name + "({})", "f", None, True, 0.2) for name in ("erfc", "asinh", "cbrt")),
+    *(
+        Operation(name + "({})", "f", weight=0.15)
+        for name in ("silu", "gelu_erf", "lgamma", "digamma", "acosh", "atanh")
+    ),
 ]
 COMPARISONS = {
     "<": np.less,
@@ -148,10 +156,13 @@ def real_type(x):
 
 
 def deviations(x, axes):
-    """`x` less its mean, in double, with room for a mean that is held as two floats."""
-    centre = mean(x, axes).widened(8 * float(np.finfo(x.low.dtype).eps) ** 2 * 2**52)
-    result = elementwise(np.subtract, cast(x, DOUBLE), centre)
-    # These formulas would overflow. The suite `accuracy` has such rows.
+    """`x` less its mean, in double, with room for a mean that is rounded or held as two floats."""
+    centre = mean(x, axes).widened(1 + 8 * float(np.finfo(x.low.dtype).eps) ** 2 * 2**52)
+    return without_huge(x, elementwise(np.subtract, cast(x, DOUBLE), centre), axes)
+
+
+def without_huge(x, result, axes):
+    """For rows of `x` whose squares would overflow. The suite `accuracy` has such rows."""
     is_huge = np.isfinite(x.low) & (np.abs(x.low, dtype=np.float64) > 1e120)
     return result.flagged(np.any(is_huge, axes, keepdims=True) * UNKNOWN)
 
@@ -164,15 +175,23 @@ def below_largest(x, axes):
     return gaps, elementwise(lambda v: v.astype(np.float64), peak)
 
 
-def variance(x, axes):
+def variance(x, axes, correction=0):
     if x.low.dtype.kind != "f":
         x, _ = below_largest(x, axes)
     squares = elementwise(np.square, deviations(x, axes))
-    return cast(mean(squares, axes), real_type(x)).widened(8, np.finfo(x.low.dtype).tiny)
+    spread = floating_sum(squares, axes, max(count_along(x, axes) - correction, 0.0))
+    return cast(spread, real_type(x)).widened(8, np.finfo(x.low.dtype).tiny)
 
 
 def layer_norm(x, axes):
-    centred = deviations(x, axes)
+    return scaled_to_unit(x, deviations(x, axes), axes)
+
+
+def rms_norm(x, axes):
+    return scaled_to_unit(x, without_huge(x, cast(x, DOUBLE), axes), axes)
+
+
+def scaled_to_unit(x, centred, axes):
     spread = elementwise(lambda v: np.sqrt(v + 1e-5), mean(elementwise(np.square, centred), axes))
     result = cast(elementwise(np.divide, centred, spread), real_type(x))
     return result.widened(16, np.finfo(x.low.dtype).tiny)
@@ -209,6 +228,45 @@ def log_softmax(x, axes):
     return elementwise(np.subtract, shifted, logarithm)
 
 
+def past_nan(x, stand_in):
+    return elementwise(lambda y: np.where(y != y, y.dtype.type(stand_in), y), x)
+
+
+def count_of(is_counted):
+    def count(x, axes):
+        return fold(lambda y, axes: np.sum(is_counted(y), axes, keepdims=True), x.pinned(), axes)
+
+    return count
+
+
+def nan_mean(x, axes):
+    count = count_of(lambda y: y == y)(Values(x.low), axes).low
+    return floating_sum(cast(past_nan(x, 0), DOUBLE), axes, count).widened(2)
+
+
+def nan_extreme(is_largest):
+    def find(x, axes):
+        if x.low.dtype.kind != "f":
+            return extreme(x, axes, is_largest)
+        result = extreme(past_nan(x, -np.inf if is_largest else np.inf), axes, is_largest)
+        is_empty = Values(np.all(np.isnan(x.low), axes, keepdims=True))
+        return elementwise(lambda y, none: np.where(none, np.nan, y), result, is_empty)
+
+    return find
+
+
+def by_own_function(x, axes):
+    """The least of the elements and 100."""
+    least = extreme(x, axes, False) if count_along(x, axes) else None
+    hundreds = fold(lambda y, axes: np.zeros_like(y).max(axes, keepdims=True, initial=100), x, axes)
+    return hundreds if least is None else elementwise(minimum, least, hundreds)
+
+
+# The calls that are not the name of their reduction, with `{}` for the operand and the options.
+SPELLINGS = {
+    "sample_var": "var({}, Correction{{1}})",
+    "reduce": "reduce(Least{{}}, 100, {})",
+}
 REDUCTIONS = {
     "sum": total,
     "prod": product,
@@ -221,8 +279,20 @@ REDUCTIONS = {
     "argmax": position(np.argmax),
     "any_of": truth_fold(np.any),
     "all_of": truth_fold(np.all),
+    "count_nonzero": count_of(lambda y: y != 0),
+    "nansum": lambda x, axes: total(past_nan(x, 0), axes),
+    "nanmean": nan_mean,
+    "nanmin": nan_extreme(False),
+    "nanmax": nan_extreme(True),
+    "sample_var": lambda x, axes: variance(x, axes, 1),
+    "reduce": by_own_function,
 }
-NORMALIZATIONS = {"softmax": softmax, "log_softmax": log_softmax, "layer_norm": layer_norm}
+NORMALIZATIONS = {
+    "softmax": softmax,
+    "log_softmax": log_softmax,
+    "layer_norm": layer_norm,
+    "rms_norm": rms_norm,
+}
 
 
 def checked(case, error, values, is_valid, stand_in):

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from elements import BOOL, DOUBLE, FLOAT, INT64, UINT64, Type
 from extents import ONE
-from meanings import COMPARISONS, NORMALIZATIONS, REDUCTIONS, checked_indices
+from meanings import COMPARISONS, NORMALIZATIONS, REDUCTIONS, SPELLINGS, checked_indices
 from parameters import Counted, Parameter, Range, as_array, listed
 from values import Values, cast, elementwise
 
 # How many loops may each compute the operand, where keeping it would take too much memory.
 READS = {"var": 2, "logsumexp": 2, "softmax": 3, "log_softmax": 3, "layer_norm": 3}
+READS |= {"sample_var": 2, "rms_norm": 2}
 # A check may be made twice, and a quantized tensor's parameters serve two operations.
 CHECKED_READS = 8
 
@@ -41,6 +42,7 @@ class Node:
     is_computed_once: bool = False
     counter: Counted | None = None
     single: Single | None = None
+    rounds_by_threads: bool = False
     is_part: bool = False  # Whether it is a join or a pass.
 
     def evaluate(self, case, known):
@@ -174,7 +176,8 @@ def axes_text(axes, rank, from_end):
 
 
 def reduced_type(name, type_):
-    if name.startswith("arg"):
+    name = name.removeprefix("nan").removeprefix("sample_")
+    if name.startswith(("arg", "count")):
         return INT64
     if name.endswith("_of"):
         return BOOL
@@ -186,7 +189,9 @@ def reduced_type(name, type_):
 def reads_of(name, operand_type):
     """A spread in double takes a pass to find each row's size, and 64-bit integers one to find its
     largest."""
-    is_spread = name in ("var", "layer_norm") and operand_type.floating is DOUBLE
+    is_spread = name.endswith(("var", "_norm")) and operand_type.floating is DOUBLE
+    if name == "nanmean":  # It also counts, and doubles may be added again.
+        return 2 + (operand_type is DOUBLE)
     return READS[name] + (is_spread or operand_type in (INT64, UINT64)) if name in READS else 1
 
 
@@ -203,14 +208,16 @@ def reduction(name, node, axes, keeps, from_end=False):
 
     rank = len(node.shape)
     options = [] if len(axes) == rank and from_end else [axes_text(axes, rank, from_end)]
-    text = f"{name}({listed([node.text, *options, *['keepdims'] * keeps])})"
+    text = SPELLINGS.get(name, name + "({})").format(
+        listed([node.text, *options, *["keepdims"] * keeps])
+    )
     shape = tuple(
         ONE if axis in axes else extent
         for axis, extent in enumerate(node.shape)
         if keeps or axis not in axes
     )
     # A sum of doubles across seams is computed again if it leaves their range.
-    may_repeat = name == "sum" and type_ is DOUBLE and node.has_parts()
+    may_repeat = name.endswith("sum") and type_ is DOUBLE and node.has_parts()
     return Node(text, type_, shape, [node], compute, reads_of(name, node.type) + may_repeat)
 
 
@@ -218,7 +225,7 @@ def normalization(name, node, axes):
     def compute(case, x):
         return NORMALIZATIONS[name](in_lanes(x, node.type.floating), axes)
 
-    options = [] if name == "layer_norm" else [axes_text(axes, len(node.shape), False)]
+    options = [] if name.endswith("_norm") else [axes_text(axes, len(node.shape), False)]
     text = f"{name}({listed([node.text, *options])})"
     return Node(text, node.type.floating, node.shape, [node], compute, reads_of(name, node.type))
 

@@ -33,6 +33,11 @@ struct Counted {
   constexpr auto operator()(V a, V b) const { return where(a < b, a * b, a - b); }
 };
 """,
+    "Least": """struct Least {
+  template <class V>
+  constexpr auto operator()(V a, V b) const { return minimum(a, b); }
+};
+""",
     "description": "inline std::string description;\n",
     "temporary": """template <class T>
 T temporary(T& tensor) { return std::move(tensor); }

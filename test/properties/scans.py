@@ -1,4 +1,4 @@
-"""Rules for the passes that are no map and no fold."""
+"""The rule for scans."""
 
 import nodes
 import numpy as np

@@ -1,5 +1,6 @@
 """Random statements: what is done with a tree."""
 
+import math
 import random
 from dataclasses import dataclass, field, replace
 
@@ -7,15 +8,23 @@ import checked_trees
 import distributions
 import nodes
 import numpy as np
+import ordering
+import products
 import rearranging
 import scans
-from elements import BOOL
+import selection
+from elements import BOOL, INT64
 from extents import MisfitError
-from grower import Grower, Want
+from grower import MOST_AXES, Grower, Want
 from meanings import ADD, MULTIPLY, SUBTRACT, XOR
 from parameters import Array, listed
-from trees import CHEAP_RULES, RULES, with_extent
-from values import TAINTED, UNKNOWN, Values, cast
+from scatters import SCATTERS, added_at, replaced_at
+from trees import CHEAP_RULES, RULES, reduction, subscripted, user_function, with_extent
+from values import Values, cast
+
+PARTS_RULES = [*rearranging.RULES, *scans.RULES, *ordering.RULES, *products.RULES]
+# More of what the cutting of a statement has to respect.
+PARTS_RULES += [(user_function, 10), (subscripted, 5), (reduction, 6)]
 
 
 @dataclass
@@ -40,6 +49,7 @@ class Statement:
         every_node = [node for store in self.stores for node in store.source.walk()]
         shapes = [each.shape for each in (*every_node, *self.parameters) if hasattr(each, "shape")]
         self.shapes = list(dict.fromkeys(shapes))
+        self.rounds_by_threads = any(node.rounds_by_threads for node in every_node)
         self.singles = list(dict.fromkeys(node.single for node in every_node if node.single))
 
 
@@ -55,7 +65,7 @@ class Writer:
         is_plain = seed % 2 == 1
         others = checked_trees.PLAIN_RULES if is_plain else checked_trees.RULES
         rules = [*RULES, *others, *distributions.RULES]
-        parts = [*rearranging.RULES, *scans.RULES] if runs_in_parts(seed) else []
+        parts = PARTS_RULES if runs_in_parts(seed) else []
         source = random.Random(seed + (attempt << 32))
         self.grower = Grower(source, [*CHEAP_RULES, *parts], rules, is_plain)
         self.lines = []
@@ -182,7 +192,13 @@ class Writer:
         self.lines.append(f"fuse(on, {listed(texts)});")
         return stores
 
-    def scatter(self):
+    def selection(self):
+        node = self.grower.tree_by(selection.RULES, self.want)
+        self.lines.append(f"return {node.text};")
+        return [Store(None, node)]
+
+    def scatter(self, name="put", combine=replaced_at):
+        """To the elements that `take_along` reads."""
         want, grower = self.want, self.grower
         if not want.shape:
             return self.assignment()
@@ -190,36 +206,44 @@ class Writer:
         extent = grower.extent()
         target = self.target(replace(want, shape=with_extent(want.shape, axis, extent)))
         shape = with_extent(grower.narrower(want.shape, keeps_rank=True), axis, want.shape[axis])
-        indices = self.named(
-            grower.indices(replace(want, shape=shape, size=want.size // 4), extent)
-        )
-        source = self.source(want.below(), target)
-        self.lines.append(
-            f"put_along({target.name}, {indices.text}, {source.text}, axis<{axis}>, on);"
-        )
+        indices = grower.indices(replace(want, shape=shape, size=want.size // 4), extent)
+        return self.scattered(name, "take_along", combine, target, indices, axis)
 
-        def compute(case, old, where, new):
-            extents = tuple(map(case.size_of, want.shape))
-            return scattered(old, nodes.stretched(where, extents), cast(new, target.type), axis)
+    def combining_scatter(self):
+        """The same, or to the slices that `take` reads."""
+        want, grower = self.want, self.grower
+        name, combine = grower.pick(zip(SCATTERS.items(), [2, 1, 1], strict=True))
+        count = min(len(want.shape), grower.pick([(0, 1), (1, 6), (2, 3)]))
+        if grower.chance(0.5) or len(want.shape) - count == MOST_AXES:
+            return self.scatter(name, combine)
+        axis = grower.random.randint(0, len(want.shape) - count)
+        extent = grower.extent()
+        shape = (*want.shape[:axis], extent, *want.shape[axis + count :])
+        target = self.target(replace(want, shape=shape))
+        inner = replace(want, shape=want.shape[axis : axis + count], size=want.size // 4)
+        return self.scattered(name, "take", combine, target, grower.indices(inner, extent), axis)
 
-        children = [nodes.stored(target), nodes.indices_for(extent, indices), source]
-        return [Store(target, nodes.Node("", target.type, want.shape, children, compute))]
+    def scattered(self, name, gather, combine, target, indices, axis):
+        is_sum = combine is added_at
+        if is_sum and target.type is BOOL:
+            raise MisfitError
+        indices, source = self.named(indices), self.source(self.want.below(), target)
+        operands = listed([target.name, indices.text, source.text, f"axis<{axis}>", "on"])
+        self.lines.append(f"{name}{gather.removeprefix('take')}({operands});")
 
+        def numbers(case):
+            return Values(np.arange(math.prod(own := case.arguments[target].shape)).reshape(own))
 
-def scattered(old, where, new, axis):
-    """`old` after `put_along`. A doubtful index, or bad data anywhere, affects all of it."""
-    new = nodes.stretched(new, where.shape)
-    places = np.take_along_axis(np.arange(old.low.size).reshape(old.shape), where.low, axis).ravel()
+        def compute(case, old, places, new):
+            new = nodes.in_lanes(new, target.type) if is_sum else cast(new, target.type)
+            return combine(old, places, new)
 
-    def put(before, values):
-        after = before.flatten()
-        after[places] = values.ravel()  # Of repeated places, the last wins.
-        return after.reshape(old.shape)
-
-    unknown = put(old.has(UNKNOWN), new.has(UNKNOWN)) | where.has(UNKNOWN).any()
-    is_tainted = where.has(TAINTED).any() or new.has(TAINTED).any()
-    result = Values(put(old.low, new.low), put(old.high, new.high))
-    return result.flagged(unknown * UNKNOWN).flagged(is_tainted * TAINTED)
+        counter = nodes.Node("", INT64, target.shape, [], numbers)
+        places = nodes.gather(gather, self.want.shape, counter, indices, axis)
+        children = [nodes.stored(target), places, source]
+        node = nodes.Node("", target.type, self.want.shape, children, compute)
+        node.is_part = combine is not replaced_at
+        return [Store(target, node)]
 
 
 KINDS = [
@@ -230,12 +254,14 @@ KINDS = [
     (Writer.fusion, 22),
     (Writer.scatter, 4),
 ]
+# These have a pass whatever their trees are.
+KINDS_IN_PARTS = [*KINDS, (Writer.combining_scatter, 7), (Writer.selection, 7)]
 
 
 def random_statement(seed, attempt=0):
     writer = Writer(seed, attempt)
     try:
-        stores = writer.grower.pick(KINDS)(writer)
+        stores = writer.grower.pick(KINDS_IN_PARTS if runs_in_parts(seed) else KINDS)(writer)
     except MisfitError:
         return random_statement(seed, attempt + 1)
     if any(store.source.has_parts() for store in stores) != runs_in_parts(seed):

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 import nodes
-from elements import BOOL, DOUBLE, FLOAT, TYPES, promote
+import numpy as np
+from elements import BOOL, DOUBLE, FLOAT, FLOATS, TYPES, promote
 from extents import ONE, Wider
 from grower import MOST_AXES, Want
 from meanings import (
@@ -17,6 +18,7 @@ from meanings import (
     SUBTRACT,
 )
 from parameters import Counted, Range
+from values import UNKNOWN, elementwise
 
 
 def apply_operation(grower, want, operations):
@@ -61,6 +63,38 @@ def comparison(grower, want):
     return nodes.comparison(symbol, want.shape, a, b, promote(first, second))
 
 
+def closeness(grower, want):
+    if want.type is not BOOL:
+        return None
+    inner = replace(want, type=grower.random.choice([FLOAT, DOUBLE]), is_exact=True)
+    operands = grower.shuffled(grower.trees(inner, [inner.type] * 2))
+
+    def is_close(a, b):
+        return np.isclose(a.astype(np.float64), b.astype(np.float64), 0.25, 0.5)
+
+    node = nodes.mapped("isclose({}, {}, 0.25, 0.5)", BOOL, want.shape, operands, is_close, False)
+    return replace(node, reads=3)
+
+
+def sign_bit(grower, want):
+    """That of a NaN is left open."""
+    if want.type is not BOOL:
+        return None
+    child = grower.tree(want.below(type=grower.any_type(FLOATS), is_exact=True))
+
+    def compute(case, x):
+        return elementwise(np.signbit, x, is_monotonic=False).flagged(np.isnan(x.low) * UNKNOWN)
+
+    return nodes.Node(f"signbit({child.text})", BOOL, want.shape, [child], compute)
+
+
+def neighbour(grower, want):
+    if want.type not in (FLOAT, DOUBLE):
+        return None
+    operands = grower.shuffled(grower.trees(replace(want, is_exact=True), [want.type] * 2))
+    return nodes.mapped("nextafter({}, {})", want.type, want.shape, operands, np.nextafter, False)
+
+
 def where(grower, want):
     mask_size = grower.random.randint(0, want.size // 2)
     mask_type = BOOL if grower.chance(0.9) else grower.any_type()
@@ -79,8 +113,8 @@ def conversion(grower, want):
 
 def subscripted(grower, want):
     source, subscripts = [], []
-    for wanted in want.shape:
-        room = MOST_AXES - len(source) - (len(want.shape) - len(subscripts))
+    for done, wanted in enumerate(want.shape):
+        room = MOST_AXES - len(source) - (len(want.shape) - done)
         if room > 0 and len(source) < 3 and grower.chance(0.12):
             source.append(grower.extent())
             subscripts.append(grower.index_into(source[-1]))
@@ -114,13 +148,15 @@ def broadcast(grower, want):
 
 
 def reduction(grower, want):
-    weights = {"sum": 4, "prod": 0.5, "var": 0.4, "logsumexp": 0.4}
+    weights = {"sum": 4, "prod": 0.5, "var": 0.4, "logsumexp": 0.4, "sample_var": 0.2}
+    weights |= {name: 0.4 for name in REDUCTIONS if name.startswith(("nan", "count", "reduce"))}
     takes_ranges = not want.is_exact or grower.chance(0.2)
     fitting = [
         (name, weights.get(name, 1), sources)
         for name in REDUCTIONS
         if (sources := [x for x in TYPES if nodes.reduced_type(name, x) is want.type])
-        and (not want.type.is_float or name in ("min", "max") or takes_ranges)
+        and (not want.type.is_float or name.endswith(("min", "max", "reduce")) or takes_ranges)
+        and not (name == "reduce" and want.type is BOOL)
     ]
     name, _, sources = grower.pick((each, each[1]) for each in fitting)
     source = list(want.shape)
@@ -163,7 +199,7 @@ def normalization(grower, want):
     name = grower.random.choice(list(NORMALIZATIONS))
     rank = len(want.shape)
     axes = (rank - 1,)
-    if name != "layer_norm" and grower.chance(0.5):
+    if not name.endswith("_norm") and grower.chance(0.5):
         axes = tuple(grower.random.sample(range(rank), min(rank, grower.random.choice([1, 1, 2]))))
     return nodes.normalization(name, grower.tree(want.below(size=want.size - 2)), axes)
 
@@ -187,6 +223,31 @@ def take(grower, want):
     source = grower.tree(replace(want, shape=shape, size=sizes[0]))
     inner = replace(want, shape=want.shape[axis : axis + count], size=sizes[1])
     return nodes.gather("take", want.shape, source, grower.indices(inner, extent), axis)
+
+
+def take_together(grower, want):
+    """With indices for two axes."""
+    count = min(len(want.shape), grower.random.choice([1, 1, 2]))
+    if len(want.shape) - count + 2 > MOST_AXES:
+        return None
+    extents = grower.extent(), grower.extent()
+    sizes = gather_sizes(grower, want)
+    source = grower.tree(replace(want, shape=(*extents, *want.shape[count:]), size=sizes[0]))
+    shapes = grower.shuffled(grower.shapes_for(want.shape[:count], 2))
+    indices = [
+        nodes.indices_for(x, grower.indices(replace(want, shape=shape, size=sizes[1] // 2), x))
+        for x, shape in zip(extents, shapes, strict=True)
+    ]
+
+    def compute(case, x, rows, columns):
+        result = x.moved(lambda y: y[rows.low, columns.low, ...])
+        inner = (1,) * (len(x.shape) - 2)
+        for each in (rows, columns):
+            result = result.flagged(each.moved(lambda y: y.reshape(y.shape + inner)).flags)
+        return result
+
+    text = f"take({source.text}, std::tuple{{{indices[0].text}, {indices[1].text}}})"
+    return nodes.Node(text, want.type, want.shape, [source, *indices], compute)
 
 
 def take_along(grower, want):
@@ -253,12 +314,16 @@ CHEAP_RULES = [
 ]
 RULES = [
     (costly_operation, 8),
+    (closeness, 1.5),
+    (sign_bit, 1),
+    (neighbour, 0.3),
     (contraction, 1.5),
     (subscripted, 7),
     (reduction, 12),
     (table_of_pairs, 1),
     (normalization, 2.5),
     (take, 2),
+    (take_together, 0.7),
     (take_along, 2),
     (shared, 10),
     (user_function, 5),

@@ -99,6 +99,10 @@ class Values:
         return right | (self.is_range() & (self.low <= actual) & (actual <= self.high))
 
 
+class Shapeless(Values):
+    """For a result whose very shape follows from elements that are unknown or bad."""
+
+
 def elementwise(function, *operands, is_monotonic=True, epsilons=0):
     """`function` of broadcast operands. If it is monotonic only to within some `epsilons`, ranges
     grow by those."""
@@ -134,6 +138,10 @@ def fold(function, values, axes):
     if flags is not None:
         flags = np.bitwise_or.reduce(flags, axes, keepdims=True)
     return Values(function(values.low, axes), high, flags)
+
+
+def count_along(values, axes):
+    return float(np.prod([values.shape[axis] for axis in axes]))
 
 
 def extreme(values, axes, is_largest):
@@ -215,5 +223,4 @@ def approximately(values, dtype, error):
 
 def mean(values, axes):
     """In double."""
-    count = float(np.prod([values.shape[axis] for axis in axes]))
-    return floating_sum(cast(values, DOUBLE), axes, count)
+    return floating_sum(cast(values, DOUBLE), axes, count_along(values, axes))
