@@ -1,7 +1,9 @@
 // What the approximated functions must give exactly. weft_ulp checks how close the rest is.
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
@@ -127,6 +129,23 @@ TEST_CASE_TEMPLATE("math: whole powers and their logarithms are exact", T, float
 TEST_CASE_TEMPLATE("math: the root of a cube is exact", T, float, double) {
   for (int root = -255; root <= 255; ++root) check_unary<T>("cbrt", root * root * root, root);
   check_unary<T>("cbrt", 0x1p-147, 0x1p-49);
+}
+
+// Random samples seldom come this near to a pole, or to the roots beside it.
+TEST_CASE_TEMPLATE("math: lgamma keeps its bound beside its poles", T, float, double) {
+  Arguments<T> arguments;
+  for (int pole = 1; pole != 40; ++pole) {
+    for (int step = 4; step != 4 * std::numeric_limits<T>::digits - 24; ++step) {
+      for (const int side : {-1, 1}) arguments.add(T(side * std::exp2(-step / 4.0) - pole), 0);
+    }
+  }
+  const std::vector<T> results = subject<T>("lgamma")(arguments);
+  for (std::size_t i = 0; i != results.size(); ++i) {
+    const long double exact = std::lgamma(static_cast<long double>(arguments.x[i]));
+    const long double unit =
+        std::ldexp(std::numeric_limits<T>::epsilon(), std::ilogb(std::max(2.0L, std::abs(exact))));
+    REQUIRE(std::abs(results[i] - exact) <= 4 * unit);
+  }
 }
 
 TEST_CASE("math: lgamma is finite for as long as it can be") {
