@@ -115,7 +115,7 @@ def pad(grower, want):
         if mode != "constant":
             return x.moved(lambda y: np.pad(y, pairs, mode))
         places = np.pad(1 + np.arange(x.low.size).reshape(x.shape), pairs)
-        both = [nodes.in_lanes(scalar, want.type), x]
+        both = [cast(scalar, want.type), x]
         return joined(lambda arrays: np.concatenate([y.ravel() for y in arrays])[places], both)
 
     def reads(case):
