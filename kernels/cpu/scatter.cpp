@@ -29,9 +29,9 @@ bool walk_scatter(const Scatter& scatter, ScatterKernel kernel) {
 
 /// Moves the axes of extent 1 to the front, so that the kernel gets the two that matter.
 void drop_unit_axes(Scatter& scatter) {
-  const auto kept = std::remove_if(scatter.axes.rbegin(), scatter.axes.rend(),
-                                   [](const ScatterAxis& axis) { return axis.extent == 1; });
-  std::fill(kept, scatter.axes.rend(), ScatterAxis{});
+  const auto is_unit = [](const ScatterAxis& axis) { return axis.extent == 1; };
+  std::ranges::fill(std::ranges::remove_if(scatter.axes.rbegin(), scatter.axes.rend(), is_unit),
+                    ScatterAxis{});
 }
 
 /// Whether a floating sum is worth bins, which keep it from stalling: copying whole lines must cost
