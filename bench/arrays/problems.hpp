@@ -111,6 +111,7 @@ struct ScatterAdd : Problem {
 /// The product of two squares; in a layer, with a bias and `gelu` after it.
 template <bool IsLayer>
 struct Product : Problem {
+  static constexpr auto name = "arrays/matmul_gelu";
   using Problem::Problem;
   index_t n = sized(1024, 128);
   const float* a = input(n * n);

@@ -41,22 +41,13 @@ auto product_4x4(const Product4x4& p) {
           out = view(p.out, dim<4>, dim<4>)] { assign(out, matmul(a, b)); };
 }
 
-const Entries entries(Contestant::weft, running_sum<1>, running_sum<0>, sorted, sorted_positions,
-                      largest, scattered<64>, scattered<1 << 20>, product_4x4);
-
 auto layer(const Product<true>& p) {
   return [a = view(p.a, p.n, p.n), b = view(p.b, p.n, p.n), bias = view(p.bias, p.n),
           out = view(p.out, p.n, p.n)] { assign(out, gelu(matmul(a, b) + bias)); };
 }
 
-/// Dense operands and a dense destination make this one call of the BLAS.
-auto product_alone(const Product<false>& p) {
-  return [a = view(p.a, p.n, p.n), b = view(p.b, p.n, p.n), out = view(p.out, p.n, p.n)] {
-    assign(out, matmul(a, b));
-  };
-}
-
-const Comparison product("arrays/matmul_gelu", layer, product_alone);
+const Entries entries(Contestant::weft, running_sum<1>, running_sum<0>, sorted, sorted_positions,
+                      largest, scattered<64>, scattered<1 << 20>, product_4x4, layer);
 
 }  // namespace
 }  // namespace bench
