@@ -54,8 +54,6 @@ struct Region {
 
   /// How the region indexes an array of these extents, which it takes whole but along `cut`.
   [[nodiscard]] Reindexing indexing(Extents extents, unsigned cut) const;
-
-  friend bool operator==(const Region&, const Region&) = default;
 };
 
 template <any_shape S, unsigned Cut>

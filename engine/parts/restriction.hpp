@@ -6,45 +6,49 @@
 #include <utility>
 
 #include <weft/engine/nodes/scalar.hpp>
+#include <weft/engine/parts/likeness.hpp>
 #include <weft/engine/parts/survey.hpp>
 
 namespace weft::detail::parts {
 
-/// The arrays that have been evaluated for nodes, so that the copies of a node share one.
+/// The arrays that have been evaluated for nodes, so that those which are alike share one.
 class Results {
  public:
-  /// The array for `node`, which `make()` gives unless there is one already. `identity` is the same
-  /// for all its copies.
+  /// The array for what `part` takes of `node`, which `make()` gives unless there is one already.
   template <tree_node N, std::invocable Make>
-  auto of(const N& /*node*/, const void* identity, const Region& region, const Make& make) {
-    using Array = std::invoke_result_t<Make>;
+  auto of(const N& node, const Reindexing& part, const Make& make) {
+    using Own = Result<N, std::invoke_result_t<Make>>;
     for (const Entry& entry : entries_) {
-      if (entry.identity == identity && entry.type == &type_tag<N, Array> && entry.region == region)
-        return static_cast<const Held<Array>*>(entry.array.get())->array;
+      if (entry.type != &type_tag<Own>) continue;
+      const auto& result = *static_cast<const Own*>(entry.result.get());
+      if (result.part.extents == part.extents && result.part.map == part.map &&
+          are_alike(result.node, node))
+        return result.array;
     }
-    Array array = make();
-    Owner held(new Held<Array>(array));
-    entries_.push_back({identity, &type_tag<N, Array>, region, std::move(held)});
+    auto array = make();
+    Owner result(new Own(node, part, array));
+    entries_.push_back({&type_tag<Own>, std::move(result)});
     return array;
   }
 
   void clear() { entries_.clear(); }
 
  private:
-  template <class... Types>
+  template <class Type>
   static inline char type_tag = 0;
 
-  template <tree_node Array>
-  struct Held final : Owned {
-    explicit Held(Array values) : array(std::move(values)) {}
+  template <tree_node N, tree_node Array>
+  struct Result final : Owned {
+    Result(N source, const Reindexing& taken, Array values)
+        : node(std::move(source)), part(taken), array(std::move(values)) {}
+    N node;
+    Reindexing part;
     Array array;
   };
 
   struct Entry {
-    const void* identity;
     const void* type;
-    Region region;
-    Owner array;
+    Owner result;
   };
 
   List<Entry, 2> entries_;
@@ -219,7 +223,7 @@ class Restriction {
 
   template <unsigned Cut, line_pass Pass, element T, any_shape S, tree_node Child>
   auto rebuilt(const Computed<Pass, T, S, Child>& node, const Region& region) {
-    return results_.of(node, &node.pass.get(), region, [&] {
+    return results_.of(node, region.indexing(node.shape.extents(), Cut & varying_slots<S>), [&] {
       auto lines = runner_.template allocate<T>(cut_shape<Cut>(node.shape, region));
       if (lines.shape.size() == 0) return lines;
       const auto operand = of<Cut>(only_child(node), region);

@@ -32,20 +32,6 @@ auto with_operands(const LineMapped<Operation, Child>& node, const Other& child)
   return LineMapped<Operation, Other>(child, node.parameter);
 }
 
-/// What all the copies of a node have in common; null if nothing tells them from other nodes.
-template <tree_node N>
-const void* identity_of([[maybe_unused]] const N& node) {
-  if constexpr (kind_of<N> == Kind::joined) {
-    return &node.segments.get();
-  } else if constexpr (kind_of<N> == Kind::lines || kind_of<N> == Kind::pass) {
-    return &node.pass.get();
-  } else if constexpr (requires { requires is_shared<N> && !N::is_copied; }) {
-    return &children(node);
-  } else {
-    return nullptr;
-  }
-}
-
 template <class N>
 inline constexpr bool is_view_pass = false;
 template <view_pass Pass, element T, any_shape S, tree_node Child>
@@ -182,10 +168,11 @@ class Statements {
       return node;
     } else {
       if (!is_read_) return decltype(made(node)){{}, nullptr, node.shape, {}};
-      const void* const identity = identity_of(node);
-      Results& results = is_let<N> ? memory_.lets : memory_.others;
-      return identity == nullptr ? made(node)
-                                 : results.of(node, identity, {}, [&] { return made(node); });
+      if constexpr (occurrences<N, void, Roots> == 1) {
+        return made(node);
+      } else {
+        return (is_let<N> ? memory_.lets : memory_.others).of(node, {}, [&] { return made(node); });
+      }
     }
   }
 

@@ -25,6 +25,8 @@ struct Segment {
   index_t start = 0;
   index_t step = 0;
   std::size_t source = 0;
+
+  friend bool operator==(const Segment&, const Segment&) = default;
 };
 
 /// The segments of an axis, in order. The place where two of them meet is a seam.
@@ -37,6 +39,8 @@ class Segments {
 
   /// The segment that holds `index`; an empty one if there is none.
   [[nodiscard]] Segment at(index_t index) const;
+
+  friend bool operator==(const Segments& a, const Segments& b) { return a.list_ == b.list_; }
 
  private:
   List<Segment, 3> list_;

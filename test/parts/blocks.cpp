@@ -51,6 +51,18 @@ TEST_CASE("a sum has one value where it feeds a scan and where it is read beside
   CHECK(plan.find("end of a block") < plan.find("pass: cummax"));
 }
 
+TEST_CASE("a scan that is read in several ways, or spelled twice, runs once") {
+  const auto passes = [](const auto& tree) {
+    const std::string plan = explain(tree).description;
+    return plan.find("pass: cumsum") == plan.rfind("pass: cumsum") ? "one" : "several";
+  };
+  const auto x = ones<float>(block_rows, block_columns);
+  const auto y = zeros<float>(block_rows, block_columns);
+  CHECK(passes(cumsum(x) - max(cumsum(x), axis<1>, keepdims)) == std::string("one"));
+  CHECK(passes(sum(cumsum(x), axis<0>) - sum(cumsum(x), axis<0>)(0)) == std::string("one"));
+  CHECK(passes(cumsum(x) - cumsum(y)) == std::string("several"));
+}
+
 TEST_CASE("a function that throws in a later block reaches the caller") {
   auto x = zeros<float>(block_rows, block_columns);
   x(-1, -1) = 1;

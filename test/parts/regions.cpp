@@ -45,6 +45,20 @@ TEST_CASE("what goes first is not computed again when a dynamic 1 turns out to b
   CHECK(calls == 2 + 4);
 }
 
+TEST_CASE("subtrees of one type share an array only if they agree in all their data") {
+  const auto x = vector_of({1, 2, 4});
+  const auto gaps = [&](const auto& a, const auto& b) { return values(cummax(a) - cummax(b)); };
+  CHECK(gaps(x + 2, x + 1) == Values{1, 1, 1});
+  CHECK(gaps(x(all), flip(x)) == Values{-3, -2, 0});
+  CHECK(gaps(roll(x, 1, axis<0>), roll(x, 2, axis<0>)) == Values{2, 0, 0});
+  CHECK(gaps(sort(x, descending), sort(x)) == Values{3, 2, 0});
+  const auto plus = [&](int n) { return elementwise([n](int v) { return v + n; }, x); };
+  CHECK(gaps(plus(3), plus(1)) == Values{2, 2, 2});
+  Generator generator(1);
+  const auto draw = [&] { return randint(generator, 0, 1 << 30, x.shape()); };
+  CHECK(gaps(draw(), draw()) != Values{0, 0, 0});
+}
+
 TEST_CASE("a store does not evaluate a let that is only in an operand without elements") {
   auto x = vector_of({1, 2});
   auto y = zeros<int>(2);
