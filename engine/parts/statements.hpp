@@ -209,10 +209,7 @@ class Statements {
   static auto shaped_like(const Target& target, const Source& source) {
     using T = typename Source::value_type;
     return Stored<T, shape_of_t<Source>, Runner::residence>{
-        {},
-        static_cast<T*>(static_cast<void*>(target.data)),
-        source.shape,
-        dense_strides(source.shape)};
+        {}, reinterpret_cast<T*>(target.data), source.shape, dense_strides(source.shape)};
   }
 
   /// Calls `fill(array, is_fresh)` with the destination itself if `is_direct`, and else with

@@ -55,6 +55,7 @@ auto join(const First& first, const Others&... others) {
   using T = promoted_t<First, Others...>;
   constexpr bool have_one_rank = ((Others::rank == First::rank) && ...);
   static_assert(have_one_rank, "weft: the operands of concat and stack need one rank");
+  // NOLINTNEXTLINE(bugprone-branch-clone): a later test is not compiled once one has failed.
   if constexpr (!have_one_rank || !is_in_domain<Domain::values, T>()) {
     return stand_in(first);
   } else if constexpr (!has_room_for_axis<Stacks ? First::rank : 0>()) {
@@ -101,6 +102,7 @@ auto join_list(const std::vector<E>& operands) {
   const char* const operation = Stacks ? "stack" : "concat";
   if (operands.empty()) throw_nothing_to_join(operation);
   static_assert(is_stored<node_t<E>>, "weft: a vector to join holds tensors or views; eval each");
+  // NOLINTNEXTLINE(bugprone-branch-clone): a later test is not compiled once one has failed.
   if constexpr (!is_stored<node_t<E>> || !has_room_for_axis<Stacks ? E::rank : 0>()) {
     return stand_in(operands.front());
   } else if constexpr (!OneAxis<N, E::rank + Stacks>::exists) {
