@@ -12,7 +12,8 @@ namespace weft::detail {
 /// What the two nodes of an `Either` differ in.
 enum class Choice : std::uint8_t {
   of_values,
-  of_plan,  ///< Only in what the planner keeps in scratch, so a nest may always take the first.
+  of_layout,  ///< Only in how they reach the same elements: where those lie, or else by a copy.
+  of_plan,    ///< Only in what the planner keeps in scratch, so a nest may always take the first.
 };
 
 /// One of two nodes of the same shape, of which the first is the usual one. The other is never

@@ -25,9 +25,10 @@ enum class Kind : std::uint8_t {
   reindexed,  ///< Any other map of indices, which the planner carries down.
   reduced,
   joined,
-  lines,  ///< A line pass.
+  choice,  ///< It is that of one of them.
+  lines,   ///< A line pass.
   pass,
-  held,   ///< It does not follow, and the node is never rebuilt: a `let` or an `Either`.
+  held,   ///< It does not follow, and the node is never rebuilt: a `let`, or any other `Either`.
   whole,  ///< It does not follow: a check, a gather or a masked store.
 };
 
@@ -53,7 +54,8 @@ inline constexpr Kind kind_of<Shared<Child, IsLet>> = IsLet ? Kind::held : Kind:
 template <class Recipe>
 inline constexpr Kind kind_of<Composed<Recipe>> = Kind::pointwise;
 template <tree_node First, tree_node Second, Choice Why>
-inline constexpr Kind kind_of<Either<First, Second, Why>> = Kind::held;
+inline constexpr Kind kind_of<Either<First, Second, Why>> =
+    Why == Choice::of_layout ? Kind::choice : Kind::held;
 template <tree_node Child, any_shape S, AxisOrder Order>
 inline constexpr Kind kind_of<Permuted<Child, S, Order>> = Kind::permuted;
 template <tree_node Child, any_shape S, Picks How>
@@ -223,7 +225,7 @@ constexpr Cuts cuts_above(Cuts cuts) {
     cuts = cuts | Cuts{0, long_slots<shape_of_t<N>>, own_slots<N>, false,
                        own_slots<N> != 1U << (max_rank - 1)};
     cuts.seams = 0;
-  } else if constexpr (kind != Kind::pointwise) {
+  } else if constexpr (kind != Kind::pointwise && kind != Kind::choice) {
     cuts = {};
   }
   cuts.between_lines &= varying<N>;

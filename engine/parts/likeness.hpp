@@ -92,8 +92,8 @@ bool are_alike(const N& a, const N& b) {
   } else if constexpr (is_array_list<N>) {
     return std::ranges::equal(a.arrays.get(), b.arrays.get(),
                               [](const auto& x, const auto& y) { return are_alike(x, y); });
-  } else if constexpr (kind_of<N> == Kind::held) {
-    return a.takes_first == b.takes_first &&
+  } else if constexpr (kind_of<N> == Kind::held || kind_of<N> == Kind::choice) {
+    return a.shape == b.shape && a.takes_first == b.takes_first &&
            (a.takes_first ? are_alike(child_at<0>(children(a)), child_at<0>(children(b)))
                           : are_alike(child_at<1>(children(a)), child_at<1>(children(b))));
   } else {

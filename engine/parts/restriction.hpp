@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <utility>
+#include <vector>
 
 #include <weft/engine/nodes/scalar.hpp>
 #include <weft/engine/parts/likeness.hpp>
@@ -51,7 +52,7 @@ class Results {
     Owner result;
   };
 
-  List<Entry, 2> entries_;
+  std::vector<Entry> entries_;
 };
 
 /// `source` as `how` indexes it. The arrays of `explain` have no data, and keep none.
@@ -183,6 +184,13 @@ class Restriction {
   template <unsigned Cut, class Reducer, unsigned Slots, tree_node Child>
   auto rebuilt(const Reduced<Reducer, Slots, Child>& node, const Region& region) {
     return node.with_children(of<Cut>(only_child(node), region));
+  }
+
+  template <unsigned Cut, tree_node First, tree_node Second>
+  auto rebuilt(const Either<First, Second, Choice::of_layout>& node, const Region& region) {
+    return one_of(node.takes_first ? 0 : 1,
+                  of<Cut>(child_at<0>(children(node)), node.takes_first ? region : region.idle()),
+                  of<Cut>(child_at<1>(children(node)), node.takes_first ? region.idle() : region));
   }
 
   /// The source is sliced where it is cut, and what is left of the slice follows.

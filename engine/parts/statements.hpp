@@ -27,6 +27,13 @@ auto with_operands(const Reindexed<Child, S, How>& node, const Other& child) {
   return reindexed<S, How>(child, {in_slots(node.shape.extents(), 1), node.map});
 }
 
+/// Branches that have become arrays need no choice, which a nest could not follow.
+template <tree_node First, tree_node Second, tree_node Other>
+Other with_operands(const Either<First, Second, Choice::of_layout>& node, const Other& first,
+                    const Other& second) {
+  return node.takes_first ? first : second;
+}
+
 template <class Operation, tree_node Child, tree_node Other>
 auto with_operands(const LineMapped<Operation, Child>& node, const Other& child) {
   return LineMapped<Operation, Other>(child, node.parameter);
@@ -121,6 +128,8 @@ class Statements {
                    bool is_fresh) const {
     if (source.takes_first) {
       write(target, child_at<0>(children(source)), is_fresh);
+    } else if constexpr (Why == Choice::of_layout) {
+      write(target, child_at<1>(children(source)), is_fresh);
     } else {
       rarely().write(target, child_at<1>(children(source)), is_fresh);
     }
@@ -142,6 +151,12 @@ class Statements {
       return node;
     } else if constexpr (is_check<N>) {
       return Checked(settled_below<Own, Cut>(only_child(node)), node.report);
+    } else if constexpr (kind_of<N> == Kind::choice) {
+      const auto branch = [&](const auto& child, bool is_taken) {
+        return Statements(runner_, memory_, is_read_ && is_taken).template settled<Own, Cut>(child);
+      };
+      return with_operands(node, branch(child_at<0>(children(node)), node.takes_first),
+                           branch(child_at<1>(children(node)), !node.takes_first));
     } else {
       const Statements below(runner_, memory_, is_read_ && node.shape.size() != 0);
       return hana::unpack(children(node), [&]<class... Child>(const Child&... child) {
@@ -306,10 +321,29 @@ class Statements {
             Region::whole(to.shape.extents()),
             [&](const Region& region) { return seam_in(tree, own(region)); },
             [&](const Region& region) {
-              runner_.write(slice_of<Cut>(to, region),
-                            Restriction(runner_).template of<Cut>(tree, own(region)), is_new);
+              write_region(slice_of<Cut>(to, region),
+                           Restriction(runner_).template of<Cut>(tree, own(region)), is_new);
             });
       });
+    }
+  }
+
+  template <tree_node Target, tree_node Tree>
+  void write_region(const Target& target, const Tree& tree, bool is_fresh) const {
+    if constexpr (shape_of_t<Tree>::rank == 0) {
+      runner_.rarely().write(target, tree, is_fresh);
+    } else {
+      runner_.write(target, tree, is_fresh);
+    }
+  }
+
+  /// With nothing around a join, each of its sources can have a nest of its own.
+  template <tree_node Target, tree_node First, tree_node Second>
+  void write_region(const Target& target, const Either<First, Second>& tree, bool is_fresh) const {
+    if (tree.takes_first) {
+      write_region(target, child_at<0>(children(tree)), is_fresh);
+    } else {
+      write_region(target, child_at<1>(children(tree)), is_fresh);
     }
   }
 

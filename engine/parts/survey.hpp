@@ -47,6 +47,9 @@ std::optional<Seam> seam_in([[maybe_unused]] const N& node, [[maybe_unused]] con
     hana::unpack(children(node), [&](const auto&... child) {
       ((seam = !seam && source++ == segment.source ? seam_in(child, inner) : seam), ...);
     });
+  } else if constexpr (kind_of<N> == Kind::choice) {
+    seam = node.takes_first ? seam_in(child_at<0>(children(node)), region)
+                            : seam_in(child_at<1>(children(node)), region);
   } else if constexpr (has_parts<N>) {
     hana::unpack(children(node), [&]<class... Child>(const Child&... child) {
       ((seam =

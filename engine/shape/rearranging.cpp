@@ -91,21 +91,24 @@ void resolve_reshape(Extents extents, std::span<index_t> target) {
   if (element_count(target) != size) refuse("it has " + std::to_string(size) + " elements");
 }
 
-void reshape_strides(Extents extents, Extents strides, Extents target, std::span<index_t> result) {
+bool reshape_strides(Extents extents, Extents strides, Extents target, std::span<index_t> result) {
   const bool is_empty = element_count(extents) == 0;
   std::size_t rank = extents.size();
   EvenRun left;
   for (std::size_t axis = target.size(); axis-- != 0;) {
     const index_t extent = std::max<index_t>(target[axis], 1);
     if (!is_empty && extent > 1 && left.size == 1) left = take_even_run(extents, strides, rank);
-    if (!is_empty && left.size % extent != 0) {
-      refuse_reshape(extents, target,
-                     "with strides " + shape_text(strides) +
-                         " it is not contiguous where axes would merge; eval it first");
-    }
+    if (!is_empty && left.size % extent != 0) return false;
     result[axis] = left.stride;
     left = {left.size / extent, left.stride * extent};
   }
+  return true;
+}
+
+void throw_needs_copy(Extents extents, Extents strides, Extents target) {
+  refuse_reshape(extents, target,
+                 "with strides " + shape_text(strides) +
+                     " it is not contiguous where axes would merge; eval it first");
 }
 
 index_t repeated_extent(const char* operation, Extents extents, std::size_t axis, index_t times) {

@@ -22,8 +22,17 @@ void check_squeezable(Extents extents, unsigned slots);
 void resolve_reshape(Extents extents, std::span<index_t> target);
 
 /// Writes the strides that give the elements of an array, in row-major order, the extents `target`.
-/// Throws a `ShapeError` if there are none.
-void reshape_strides(Extents extents, Extents strides, Extents target, std::span<index_t> result);
+/// Returns false if there are none.
+bool reshape_strides(Extents extents, Extents strides, Extents target, std::span<index_t> result);
+
+/// The `ShapeError` for that.
+[[noreturn]] void throw_needs_copy(Extents extents, Extents strides, Extents target);
+
+/// Whether an array of `size` elements is better read in `count` regions, whose rows have `run`
+/// elements, than copied.
+constexpr bool are_large_regions(index_t size, index_t count, index_t run) {
+  return count > 0 && size / count >= index_t{1} << 14U && run >= 256;
+}
 
 /// The extent of an axis that is repeated `times`. Throws `ValueError` if that is negative, and
 /// `ShapeError` if the extent overflows.

@@ -48,7 +48,9 @@ void Segments::append(index_t length, std::size_t source, index_t start, index_t
   if (__builtin_add_overflow(extent(), length, &last)) {
     throw ShapeError("the joined axis is too long: its extent overflows");
   }
-  if (length != 0) list_.push_back({extent(), last, start, step, source});
+  if (length == 0) return;
+  if (list_.empty()) list_.reserve(3);
+  list_.push_back({extent(), last, start, step, source});
 }
 
 Segment Segments::at(index_t index) const {
@@ -60,6 +62,14 @@ Segments rolled_segments(index_t extent, index_t shift) {
   if (extent == 0) return {};
   return periodic_segments(extent, extent, extent,
                            (extent - floor_remainder(shift, extent)) % extent);
+}
+
+Segments repeated_segments(index_t extent, index_t times, bool repeats_whole) {
+  Segments segments;
+  for (index_t i = 0; i != (repeats_whole ? times : extent); ++i) {
+    repeats_whole ? segments.append(extent, 0) : segments.append(times, 0, i, 0);
+  }
+  return segments;
 }
 
 Segments padded_segments(Extents extents, std::size_t axis, Widths widths) {

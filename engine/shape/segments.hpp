@@ -3,9 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include <weft/engine/shape/shape.hpp>
-#include <weft/kernels/list.hpp>
 
 namespace weft {
 
@@ -43,11 +43,14 @@ class Segments {
   friend bool operator==(const Segments& a, const Segments& b) { return a.list_ == b.list_; }
 
  private:
-  List<Segment, 3> list_;
+  std::vector<Segment> list_;
 };
 
 /// An axis whose elements have moved `shift` places on, round its end.
 Segments rolled_segments(index_t extent, index_t shift);
+
+/// An axis that is `times` as long: all of it over again, or else each of its elements.
+Segments repeated_segments(index_t extent, index_t times, bool repeats_whole);
 
 /// The widths that `pad` adds to one axis.
 struct Widths {

@@ -1,11 +1,14 @@
-// Splitting and merging axes. Where strides can do that, stored elements give a view. Anything else
-// is lazy, and is laid out in memory when it is evaluated: in the destination, if it is assigned.
+// Splitting and merging axes. Where strides can do that, nothing is copied. Anything else is laid
+// out in memory when it is evaluated: in the destination, if it is all that is assigned.
 #pragma once
 
 #include <cstddef>
 #include <type_traits>
 
 #include <weft/engine/nodes/computed.hpp>
+#include <weft/engine/nodes/counter.hpp>
+#include <weft/engine/nodes/either.hpp>
+#include <weft/engine/nodes/joined.hpp>
 #include <weft/rearrange.hpp>
 
 namespace weft {
@@ -52,6 +55,76 @@ auto viewed_by(const Pass& pass, const S& shape, const E& e) {
       wrap_node(computed_by<computed_t<T>>(pass, shape, node_as<computed_t<T>>(e))));
 }
 
+/// `in_place` if that `applies`, and else the same values by way of a copy.
+template <tree_node InPlace, expression Copied>
+auto unless_copied(bool applies, InPlace in_place, const Copied& copied) {
+  return wrap_node(Either<InPlace, node_t<Copied>, Choice::of_layout>(applies, std::move(in_place),
+                                                                      node_of(copied)));
+}
+
+/// Whether `N` is elementwise work on arrays and scalars alone.
+template <class N>
+inline constexpr bool is_elementwise = is_stored<N>;
+template <element T>
+inline constexpr bool is_elementwise<Scalar<T>> = true;
+template <any_shape S>
+inline constexpr bool is_elementwise<Counter<S>> = true;
+template <element T, pure_operation Operation, tree_node... Children>
+inline constexpr bool is_elementwise<Map<T, Operation, Children...>> =
+    (is_elementwise<Children> && ...);
+
+/// Reshapes such a tree by reshaping its arrays, if their strides allow it.
+template <any_shape From, any_shape To>
+struct OperandReshaping {
+  const From& from;
+  const To& to;
+  bool applies = true;
+
+  template <tree_node N>
+  auto operator()(const N& node) {
+    if constexpr (shape_of_t<N>::rank == 0) {
+      return node;
+    } else if constexpr (is_stored<N>) {
+      return Stored<typename N::value_type, To, N::residence>{node.owner, node.data, to,
+                                                              strides_of(node)};
+    } else if constexpr (std::same_as<N, Counter<shape_of_t<N>>>) {
+      return Counter<To>{to, strides_of(node)};
+    } else {
+      // Costly work that is broadcast would be repeated.
+      applies = applies &&
+                (decltype(node.operation)::cost == Cost::low || node.shape.size() == from.size());
+      return hana::unpack(children(node), [&](const auto&... child) {
+        return Map<typename N::value_type, decltype(node.operation), decltype((*this)(child))...>(
+            to, node.operation, (*this)(child)...);
+      });
+    }
+  }
+
+  template <tree_node Leaf>
+  AxisArray<To> strides_of(const Leaf& leaf) {
+    const Layout layout = layout_under(identity_map(in_slots(leaf.shape.extents(), 1)),
+                                       leaf.shape.extents(), leaf.strides);
+    AxisArray<To> strides{};
+    applies = applies && reshape_strides(from.extents(), from_slots<From::rank>(layout.strides),
+                                         to.extents(), strides);
+    return strides;
+  }
+};
+
+/// A lazy `e` in another shape of its size.
+template <expression E, any_shape S>
+auto reshaped_lazily(const E& e, const S& shape) {
+  using N = node_t<E>;
+  const auto copied = viewed_by(Reshaping{}, shape, e);
+  if constexpr (is_elementwise<N> && E::rank != 0 && subtree_bytes<N> <= most_sliced_bytes) {
+    OperandReshaping<shape_of_t<N>, S> reshaping{node_of(e).shape, shape};
+    auto in_place = reshaping(node_of(e));
+    return unless_copied(reshaping.applies, std::move(in_place), copied);
+  } else {
+    return copied;
+  }
+}
+
 /// The size of a static shape; `dyn` for any other.
 template <any_shape S>
 inline constexpr index_t static_size = is_static<S> ? element_count(S::static_extents) : dyn;
@@ -69,7 +142,19 @@ auto repeated(const char* operation, const E& e, N times) {
   extents[NewAxis] = to_index(times);
   using Copies = with_extent_t<decltype(apart.shape()), NewAxis, count>;
   using Result = with_extent_t<S, Axis, known == dyn || count == dyn ? dyn : known * count>;
-  return viewed_by(Reshaping{}, Result(merged), weft::broadcast_to(apart, Copies(extents)));
+  const Result shape(merged);
+  const auto copied = viewed_by(Reshaping{}, shape, weft::broadcast_to(apart, Copies(extents)));
+  if constexpr (is_stored<node_t<E>>) {
+    constexpr bool is_whole = NewAxis == Axis;
+    const bool is_joined = are_large_regions(shape.size(), extents[Axis],
+                                             element_count(Extents(extents).subspan(Axis + 1)));
+    const SharedValue segments(
+        is_joined ? repeated_segments(e.shape()[Axis], to_index(times), is_whole) : Segments{});
+    using Join = Joined<first_slot(S::rank) + Axis, Result, node_t<E>>;
+    return unless_copied(is_joined, Join(segments, shape, node_of(e)), copied);
+  } else {
+    return copied;
+  }
 }
 
 template <any_shape S, std::size_t Axis, index_t Size>
@@ -154,10 +239,11 @@ template <expression E, class... Arguments>
   if constexpr (detail::is_stored<Node>) {
     detail::Stored<typename Node::value_type, S, Node::residence> result{
         node.owner, node.data, S(target), {}};
-    detail::reshape_strides(node.shape.extents(), node.strides, target, result.strides);
+    if (!detail::reshape_strides(node.shape.extents(), node.strides, target, result.strides))
+      detail::throw_needs_copy(node.shape.extents(), node.strides, target);
     return detail::wrap_node<detail::writable<E>>(std::move(result));
   } else {
-    return detail::viewed_by(detail::Reshaping{}, S(target), e);
+    return detail::reshaped_lazily(e, S(target));
   }
 }
 

@@ -65,6 +65,30 @@ TEST_CASE("reshape of a lazy expression is lazy, and goes straight to its destin
   CHECK_THROWS_AS(reshape(t + 1, 4), ShapeError);
 }
 
+TEST_CASE("reshape of arithmetic fuses with what reads it, where the strides allow") {
+  const auto t = counting<int>(2, 4);
+  const auto heads = [&t](const Tensor<int, dyn>& bias, index_t rows) {
+    return reshape(t + bias, rows, -1, 2) * 2;
+  };
+  CHECK(values(heads(counting<int>(4), 2)) == Values{0, 4, 8, 12, 8, 12, 16, 20});
+  CHECK(explain(heads(counting<int>(4), 2)).scratch_bytes == 0);
+  CHECK(values(heads(counting<int>(4), 1)) == Values{0, 4, 8, 12, 8, 12, 16, 20});
+  CHECK(explain(heads(counting<int>(4), 1)).scratch_bytes == 32);
+  CHECK(values(reshape(arange<int>(6), 3, 2)(all, 1) + 1) == Values{2, 4, 6});
+}
+
+TEST_CASE("large repeats are read where they lie") {
+  const auto t = counting<int>(3, 20'000);
+  const auto columns = arange<int>(20'000);
+  const auto rows = arange<int>(6)(all, newaxis);
+  const auto twice = repeat(t, 2, axis<0>) - columns;
+  CHECK(explain(twice).scratch_bytes == 0);
+  CHECK(all_of(eval(twice) == eval(rows / 2 * 20'000)).item());
+  const auto again = tile(t, 2, axis<0>) - columns;
+  CHECK(explain(again).scratch_bytes == 0);
+  CHECK(all_of(eval(again) == eval(rows % 3 * 20'000)).item());
+}
+
 TEST_CASE("repeat and tile") {
   const auto t = counting<int>(2, 2);
   CHECK(values(repeat(t, 2, axis<1>)) == Values{0, 0, 1, 1, 2, 2, 3, 3});
