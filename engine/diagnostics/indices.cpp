@@ -21,6 +21,8 @@ void report_bad_index(const FlatNode& indices, const IndexedAxis& axis) {
     write_element(message, indices.type, bad);
     message << " at " << position_text(first + (bad - values), indices.extents())
             << " is out of range for axis " << axis.number << ", whose extent is " << axis.extent;
+    if (!axis.wraps && *bad < 0 && indices.type.kind == ElementType::Kind::signed_int)
+      message << "; a bin does not count from the end";
     throw IndexError(message.str());
   });
 }

@@ -265,5 +265,16 @@ template <class Reducer, unsigned Slots, tree_node Child>
 inline constexpr unsigned statement_seams<Reduced<Reducer, Slots, Child>> =
     (contents_of<Child>.reduced_joins ? 0 : cuts_of<Child>.seams) &
     (std::is_void_v<typename Rejoin<Reducer>::type> ? ~Slots : ~0U);
+template <tree_node Child, any_shape S>
+inline constexpr unsigned statement_seams<Reindexed<Child, S, Picks::in_place>> =
+    contents_of<Child>.reduced_joins ? 0 : cuts_of<Child>.seams;
+
+/// The slots of its blocks. A slice is cut also along those that an integer indexes, so that it
+/// computes only the lines that it takes.
+template <tree_node N>
+inline constexpr unsigned statement_blocks = cuts_of<N>.blocks();
+template <tree_node Child, any_shape S>
+inline constexpr unsigned statement_blocks<Reindexed<Child, S, Picks::in_place>> =
+    contents_of<Child>.one_value ? 0 : cuts_of<Child>.blocks();
 
 }  // namespace weft::detail::parts

@@ -66,6 +66,16 @@ Region Region::in_segment(std::size_t slot, const Segment& segment) const {
   return region;
 }
 
+Region Region::narrowed(const Region& part, unsigned cut) const {
+  Region region = part;
+  for (std::size_t slot = 0; slot != max_rank; ++slot) {
+    if (!has_axis(cut, slot, max_rank)) continue;
+    region.map[slot].start = map[slot].start + map[slot].step * part.map[slot].start;
+    region.map[slot].step *= map[slot].step;
+  }
+  return region;
+}
+
 Region Region::idle() const { return {.counts = counts}; }
 
 std::optional<Seam> Region::end_of(std::size_t slot, const Segment& segment) const {

@@ -42,6 +42,8 @@ struct Region {
   [[nodiscard]] Region sliced(const IndexMap& slice, unsigned varying) const;
   /// The same for the source of `segment`, which holds all of this region along `slot`.
   [[nodiscard]] Region in_segment(std::size_t slot, const Segment& segment) const;
+  /// The same for `part` of a buffer that holds this region, which is cut along `cut`.
+  [[nodiscard]] Region narrowed(const Region& part, unsigned cut) const;
   /// The first element of a source, as often as this region has elements.
   [[nodiscard]] Region idle() const;
 

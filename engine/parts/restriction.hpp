@@ -234,15 +234,30 @@ class Restriction {
     return results_.of(node, region.indexing(node.shape.extents(), Cut & varying_slots<S>), [&] {
       auto lines = runner_.template allocate<T>(cut_shape<Cut>(node.shape, region));
       if (lines.shape.size() == 0) return lines;
-      const auto operand = of<Cut>(only_child(node), region);
-      if constexpr (is_stored<std::remove_const_t<decltype(operand)>>) {
-        run_on_lines(runner_, node.pass.get(), lines, operand, true);
+      if constexpr (contents_of<Child>.joins) {
+        write_joined<Cut & varying_slots<S>>(lines, only_child(node), region);
+        runner_.run(node.pass.get(), lines, lines);
+      } else if constexpr (is_stored<Child>) {
+        run_on_lines(runner_, node.pass.get(), lines, of<Cut>(only_child(node), region), true);
       } else {
-        runner_.write(lines, operand, true);
+        runner_.write(lines, of<Cut>(only_child(node), region), true);
         runner_.run(node.pass.get(), lines, lines);
       }
       return lines;
     });
+  }
+
+  /// Fills `lines` with `block` of their operand, which has seams.
+  template <unsigned Cut, tree_node Lines, tree_node N>
+  void write_joined(const Lines& lines, const N& operand, const Region& block) {
+    constexpr unsigned cut = Cut | cuts_of<N>.seams;
+    runner_.each_region(
+        Region::whole(lines.shape.extents()),
+        [&](const Region& part) { return seam_in(operand, block.narrowed(part, Cut)); },
+        [&](const Region& part) {
+          runner_.write(slice_of<cut>(lines, part), of<cut>(operand, block.narrowed(part, Cut)),
+                        true);
+        });
   }
 
   /// A region of one source of a join, with the shape of that region of the join.

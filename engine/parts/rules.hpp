@@ -18,6 +18,13 @@ enum class Mode : std::uint8_t {
   blocks,        ///< In blocks of lines.
 };
 
+/// Whether `N` indexes an axis along which it would be cut. What reads it has no such axis.
+template <tree_node N>
+constexpr bool hides_cut(bool uses_blocks) {
+  return kind_of<N> == Kind::sliced &&
+         ((statement_seams<N> | (uses_blocks ? statement_blocks<N> : 0)) & ~varying<N>) != 0;
+}
+
 /// Whether a subtree goes first in a statement that is not cut.
 template <tree_node N>
 constexpr bool leaves_whole_statement(Mode mode, bool uses_blocks) {
@@ -66,6 +73,7 @@ template <class Roots, tree_node Source, Mode M, unsigned Cut, bool UsesBlocks>
 class Rules {
   template <tree_node N>
   static constexpr bool leaves(unsigned cut) {
+    if (hides_cut<N>(UsesBlocks)) return true;
     return M == Mode::whole || M == Mode::joins_stored
                ? leaves_whole_statement<N>(M, UsesBlocks)
                : leaves_cut_statement<N>(M, UsesBlocks, cut);
@@ -116,6 +124,8 @@ class Rules {
   /// Whether a node that has one value is also computed by another statement. Each such node then
   /// goes first, by the same statement wherever it occurs.
   static constexpr bool shares = DividedBelow<Source>::value;
+
+  static constexpr Mode mode = M;
 
   /// The slots that are cut of a child of `N`.
   template <tree_node N, tree_node Child, unsigned Own>

@@ -101,7 +101,7 @@ class Statements {
 
   template <tree_node Target, tree_node Source>
   void write_parts(const Target& target, const Source& source, bool is_fresh) const {
-    constexpr unsigned blocks = Runner::uses_blocks ? cuts_of<Source>.blocks() : 0;
+    constexpr unsigned blocks = Runner::uses_blocks ? statement_blocks<Source> : 0;
     if constexpr (statement_seams<Source> != 0) {
       write_between_seams<Mode::seams, statement_seams<Source>>(target, source, is_fresh);
     } else if constexpr (blocks != 0 && !is_pass_on_array<Source>) {
@@ -151,6 +151,12 @@ class Statements {
       return node;
     } else if constexpr (is_check<N>) {
       return Checked(settled_below<Own, Cut>(only_child(node)), node.report);
+    } else if constexpr (Own::mode == Mode::blocks && has_joined_lines<N>) {
+      using Operand = std::remove_cvref_t<decltype(only_child(node))>;
+      constexpr unsigned cut = Cut | cuts_of<Operand>.seams;
+      const Statements below(runner_, memory_, is_read_ && node.shape.size() != 0);
+      return node.with_children(
+          below.template settled<RulesFor<Operand, Mode::seams, cut>, cut>(only_child(node)));
     } else if constexpr (kind_of<N> == Kind::choice) {
       const auto branch = [&](const auto& child, bool is_taken) {
         return Statements(runner_, memory_, is_read_ && is_taken).template settled<Own, Cut>(child);
@@ -389,7 +395,7 @@ class Statements {
     const auto tree = settled_below<RulesFor<Source, Mode::blocks, Cut>, Cut>(source);
     const bool is_one_block =
         repeats_work(tree, Cut) || stretches_work(tree, target.shape.extents(), Cut);
-    const index_t elements = line_pass_elements(tree);
+    const index_t elements = line_pass_elements(tree, Cut);
     const Blocks blocks(target.shape.extents(), is_one_block ? 0 : Cut, elements,
                         cuts_of<Source>.is_across);
     guarding_overlap(target, tree, is_fresh, [&](const Target& to, bool is_new) {

@@ -114,18 +114,30 @@ bool repeats_work([[maybe_unused]] const N& node, [[maybe_unused]] unsigned cut)
   }
 }
 
-/// The elements of the largest line pass in a tree.
+/// The elements that are read of the largest line pass in a tree.
 template <tree_node N>
-index_t line_pass_elements([[maybe_unused]] const N& node) {
-  if constexpr (has_parts<N>) {
-    return hana::unpack(children(node), [&](const auto&... child) {
-      return std::max(
-          {kind_of<N> == Kind::lines ? node.shape.size() : 0, line_pass_elements(child)...});
+index_t line_pass_elements([[maybe_unused]] const N& node, [[maybe_unused]] unsigned cut) {
+  if constexpr (kind_of<N> == Kind::sliced) {
+    const index_t all_lines =
+        std::max<index_t>(count_along(only_child(node).shape.extents(), cut), 1);
+    return line_pass_elements(only_child(node), cut) / all_lines *
+           count_along(node.shape.extents(), cut);
+  } else if constexpr (has_parts<N>) {
+    return hana::unpack(children(node), [&]<class... Child>(const Child&... child) {
+      return std::max({kind_of<N> == Kind::lines ? node.shape.size() : 0,
+                       line_pass_elements(child, cut_below<N, Child>(cut))...});
     });
   } else {
     return 0;
   }
 }
+
+/// Whether `N` is a line pass whose operand, in a block, is cut at seams of its own.
+template <class N>
+inline constexpr bool has_joined_lines = false;
+template <line_pass Pass, element T, any_shape S, tree_node Child>
+inline constexpr bool has_joined_lines<Computed<Pass, T, S, Child>> =
+    cuts_of<Child>.seams != 0 && cuts_of<Child>.blocks() == 0 && !may_repeat_work<Child>;
 
 inline namespace WEFT_PACK_NAMESPACE {
 

@@ -218,4 +218,10 @@ template <expression E, detail::extent Shift, int N>
   }
 }
 
+/// The same for rank 1.
+template <expression E, detail::extent Shift>
+[[nodiscard]] auto roll(const E& e, Shift shift) {
+  return weft::roll(e, shift, detail::sole_axis<E::rank>());
+}
+
 }  // namespace weft

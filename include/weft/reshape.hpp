@@ -271,6 +271,18 @@ template <expression E, detail::extent Count, int N>
   }
 }
 
+/// `repeat` for rank 1.
+template <expression E, detail::extent Count>
+[[nodiscard]] auto repeat(const E& e, Count times) {
+  return weft::repeat(e, times, detail::sole_axis<E::rank>());
+}
+
+/// `tile` for rank 1.
+template <expression E, detail::extent Count>
+[[nodiscard]] auto tile(const E& e, Count times) {
+  return weft::tile(e, times, detail::sole_axis<E::rank>());
+}
+
 /// The runs of `size` elements that start `step` apart along an axis. That axis counts them, and a
 /// new last one runs along each. Throws `ValueError` if `size` does not fit, or `step` is below 1.
 template <expression E, detail::extent Size, detail::extent Step, int N = -1>

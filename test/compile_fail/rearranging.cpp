@@ -58,6 +58,15 @@ void roll_along_no_axis(const Tensor<float, dyn>& a) {
 #endif
 }
 
+void roll_of_matrix_without_axis(const Tensor<float, dyn, dyn>& a) {
+#ifdef FAIL_ROLL_OF_MATRIX_WITHOUT_AXIS
+  // error: name the axis
+  (void)roll(a, 1);
+#else
+  (void)roll(a(0), 1);
+#endif
+}
+
 void scan_along_no_axis(const Tensor<float, dyn>& a) {
 #ifdef FAIL_SCAN_ALONG_NO_AXIS
   // error: axis is out of range

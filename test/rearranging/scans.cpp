@@ -97,6 +97,27 @@ TEST_CASE("diff") {
   CHECK(diff(counting<int>(0)).size() == 0);
 }
 
+TEST_CASE("an index computes only its own line of a scan, or its own piece of a join") {
+  const auto x = counting<int>(40, 60);
+  int calls = 0;
+  const auto seen = elementwise([&calls](int value) { return ++calls, value; }, x);
+  CHECK(values(cummax(seen)(-2)) == values(x(-2)));
+  CHECK(calls == 60);
+  CHECK(values(concat(seen, x)(-1) + concat(seen, x)(1)) == values(x(-1) + x(1)));
+  CHECK(calls == 120);
+}
+
+TEST_CASE("joins feed a scan block by block") {
+  constexpr index_t paths = 4000;
+  constexpr index_t steps = 100;
+  Generator gen(4);
+  const auto z = normal(gen, shape(paths, steps));
+  const auto terms = pad(concat(z, -z), {{0, 0}, {1, 0}});
+  const auto highest = max(cumsum(terms), axis<-1>);
+  CHECK(explain(highest).scratch_bytes < paths * steps);
+  CHECK(all_of(eval(highest) == max(eval(cumsum(eval(terms))), axis<-1>)).item());
+}
+
 TEST_CASE("a path-dependent payoff stores no paths, along either axis") {
   constexpr index_t paths = 9000;
   constexpr index_t steps = 250;

@@ -18,6 +18,14 @@ struct OneAxis {
   static constexpr std::size_t slot = first_slot(Rank) + number;
 };
 
+/// The axis of a call that names none, which only rank 1 may do.
+template <int Rank>
+constexpr Axes<0> sole_axis() {
+  static_assert(Rank == 1,
+                "weft: name the axis, as axis<0>; to take all elements, reshape(e, -1) first");
+  return {};
+}
+
 /// Whether an array of this rank can take another axis; if not, this gives the one compile error.
 template <int Rank>
 constexpr bool has_room_for_axis() {
