@@ -192,7 +192,8 @@ TEST_CASE("bincount") {
   CHECK(values(bincount(zeros<int>(0), 2)) == Values{0, 0});
   CHECK(bincount(zeros<int>(0), 0).size() == 0);
   CHECK_THROWS_WITH_AS((void)bincount(vector_of({0, -1}), 3),
-                       "bincount: index -1 at (1) is out of range for axis 0, whose extent is 3",
+                       "bincount: index -1 at (1) is out of range for axis 0, whose extent is 3; a "
+                       "bin does not count from the end",
                        IndexError);
   CHECK_THROWS_AS((void)bincount(labels, 3), IndexError);
   CHECK_THROWS_AS((void)bincount(labels, -1), ValueError);
