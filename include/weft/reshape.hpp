@@ -93,11 +93,15 @@ struct OperandReshaping {
       // Costly work that is broadcast would be repeated.
       applies = applies &&
                 (decltype(node.operation)::cost == Cost::low || node.shape.size() == from.size());
-      return hana::unpack(children(node), [&](const auto&... child) {
-        return Map<typename N::value_type, decltype(node.operation), decltype((*this)(child))...>(
-            to, node.operation, (*this)(child)...);
-      });
+      return hana::unpack(children(node),
+                          [&](const auto&... child) { return over(node, (*this)(child)...); });
     }
+  }
+
+  template <element T, class Operation, tree_node... Children, tree_node... Reshaped>
+  Map<T, Operation, Reshaped...> over(const Map<T, Operation, Children...>& node,
+                                      const Reshaped&... operands) const {
+    return {to, node.operation, operands...};
   }
 
   template <tree_node Leaf>
