@@ -55,7 +55,7 @@ auto product_4x4(const Product4x4& p) {
   using Matrix = Eigen::Matrix<float, 4, 4, Eigen::RowMajor>;
   return [a = p.a, b = p.b, out = p.out] {
     Eigen::Map<Matrix> result(out);
-    result = Eigen::Map<const Matrix>(a) * Eigen::Map<const Matrix>(b);
+    result.noalias() = Eigen::Map<const Matrix>(a) * Eigen::Map<const Matrix>(b);
   };
 }
 

@@ -123,8 +123,8 @@ TEST_CASE("special functions") {
       "lgamma", [](const auto& x) { return lgamma(abs(x)); }, 4,
       [](Real x) { return std::lgamma(std::abs(x)); });
   check_function(
-      "digamma", [](const auto& x) { return digamma(abs(x) + 2); }, 4,
-      [](Real x) { return series_digamma(std::abs(x) + 2); });
+      "digamma", [](const auto& x) { return digamma(maximum(abs(x), 2)); }, 4,
+      [](Real x) { return series_digamma(std::max(std::abs(x), Real{2})); });
 }
 
 TEST_CASE("floating functions of two operands") {
