@@ -54,7 +54,7 @@ Region Region::permuted(const IndexMap& order) const {
 Region Region::sliced(const IndexMap& slice, unsigned varying) const {
   Region region{counts, compose(slice, map)};
   for (std::size_t slot = 0; slot != max_rank; ++slot) {
-    if (!has_axis(varying, slot, max_rank)) region.counts[slot] = 1;
+    if (!has_slot(varying, slot)) region.counts[slot] = 1;
   }
   return region;
 }
@@ -69,7 +69,7 @@ Region Region::in_segment(std::size_t slot, const Segment& segment) const {
 Region Region::narrowed(const Region& part, unsigned cut) const {
   Region region = part;
   for (std::size_t slot = 0; slot != max_rank; ++slot) {
-    if (!has_axis(cut, slot, max_rank)) continue;
+    if (!has_slot(cut, slot)) continue;
     region.map[slot].start = map[slot].start + map[slot].step * part.map[slot].start;
     region.map[slot].step *= map[slot].step;
   }
@@ -104,7 +104,7 @@ Reindexing Region::indexing(Extents extents, unsigned cut) const {
   Reindexing how{.extents = in_slots(extents, 1)};
   how.map = identity_map(how.extents);
   for (std::size_t slot = first_slot(extents.size()); slot != max_rank; ++slot) {
-    if (!has_axis(cut, slot, max_rank)) continue;
+    if (!has_slot(cut, slot)) continue;
     const index_t step = counts[slot] > 1 ? map[slot].step : 0;
     how.extents[slot] = counts[slot];
     how.map[slot] = {map[slot].start, step, step != 0 ? slot : 0};
@@ -117,7 +117,7 @@ Blocks::Blocks(Extents extents, unsigned cut, index_t elements, bool is_across)
   const index_t each = std::max<index_t>(elements / count_along(extents, cut), 1);
   index_t lines = std::max(block_elements / each, is_across ? fewest_lines_across : 1);
   for (std::size_t slot = max_rank; slot-- != 0;) {
-    if (!has_axis(cut, slot, max_rank)) continue;
+    if (!has_slot(cut, slot)) continue;
     // Whole registers of lines, where there are that many.
     sizes_[slot] = std::min(sizes_[slot], lines >= 16 ? lines / 16 * 16 : lines);
     lines = std::max<index_t>(lines / sizes_[slot], 1);

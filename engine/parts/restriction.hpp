@@ -205,7 +205,7 @@ class Restriction {
       Reindexing rest{in_slots(cut_shape<Cut>(node.shape, region).extents(), 1), node.map};
       const IndexMap identity = identity_map(rest.extents);
       for (std::size_t slot = 0; slot != max_rank; ++slot) {
-        if (has_axis(Cut, slot, max_rank)) rest.map[slot] = identity[slot];
+        if (has_slot(Cut, slot)) rest.map[slot] = identity[slot];
       }
       return reindexed<Result>(source, rest);
     }

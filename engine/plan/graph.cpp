@@ -11,8 +11,6 @@
 namespace weft::detail {
 namespace {
 
-bool has_slot(unsigned slots, std::size_t slot) { return has_axis(slots, slot, max_rank); }
-
 Line line_of(Extents extents, Extents strides, int slot) {
   if (slot < 0) return {};
   const std::size_t axis = static_cast<std::size_t>(slot) - first_slot(extents.size());

@@ -36,7 +36,7 @@ Window window_of(const FlatNode& flat, const IndexMap& map, const PerAxis& consu
   Window window{.extents = in_slots(flat.extents(), 1)};
   window.map = identity_map(window.extents);
   for (std::size_t slot = 0; slot != max_rank; ++slot) {
-    if (window.extents[slot] == 1 || has_axis(slots, slot, max_rank)) continue;
+    if (window.extents[slot] == 1 || has_slot(slots, slot)) continue;
     const AxisMap& index = map[slot];
     const bool varies = index.step != 0;
     window.extents[slot] = varies ? consumer[index.slot] : 1;

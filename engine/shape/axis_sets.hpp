@@ -13,6 +13,9 @@ constexpr bool has_axis(unsigned slots, std::size_t axis, std::size_t rank) {
   return (slots >> (first_slot(rank) + axis) & 1U) != 0;
 }
 
+/// Whether that set has `slot`.
+constexpr bool has_slot(unsigned set, std::size_t slot) { return (set >> slot & 1U) != 0; }
+
 template <any_shape S, unsigned Slots>
 struct CollapseRule {
   static constexpr StaticExtents value = [] {

@@ -40,7 +40,7 @@ Reindexing flipping(Extents extents, unsigned slots) {
   Reindexing how{.extents = in_slots(extents, 1)};
   how.map = identity_map(how.extents);
   for (std::size_t slot = 0; slot != max_rank; ++slot) {
-    if (has_axis(slots, slot, max_rank) && how.extents[slot] > 1)
+    if (has_slot(slots, slot) && how.extents[slot] > 1)
       how.map[slot] = {how.extents[slot] - 1, -1, slot};
   }
   return how;

@@ -1,6 +1,8 @@
 // The product of two small matrices with static extents, as straight-line vector code.
 #pragma once
 
+#include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include <weft/kernels/cpu/matmul_kernel.hpp>
@@ -21,7 +23,12 @@ struct Strided {
 /// three may overlap.
 template <element T, index_t M, index_t N, index_t K>
 class Unrolled {
-  static constexpr int width = usable_lanes<T>(N & -N);
+  /// Rows of 16 bytes share a register, if those of `a` are as long: shuffles then stay within
+  /// them. g++ 12 would fill a register of 64 bytes by way of the stack.
+  static constexpr bool shares_registers = N * sizeof(T) == 16 && K == N;
+  static constexpr int width = usable_lanes<T>(
+      shares_registers ? std::min<int>(M * N & -(M * N), std::min(register_bytes, 32) / sizeof(T))
+                       : N & -N);
   using V = Pack<T, width>;
 
  public:
@@ -46,12 +53,32 @@ class Unrolled {
   }
 
  private:
+  /// What term `Term` multiplies for the elements of several rows.
+  template <int Term, int... Lane>
+  static WEFT_HOST_INLINE V plus_term(V total, const T* rows, const T* b,
+                                      std::integer_sequence<int, Lane...> /*lanes*/) {
+    vector_t<T, width> left;
+    vector_t<T, N> row;
+    std::memcpy(&left, rows, sizeof left);
+    std::memcpy(&row, b + Term * N, sizeof row);
+    left = pick_lanes<(Lane / N * N + Term)...>(left, left);
+    vector_t<T, width> right{row[Lane % N]...};
+    return plus_product(total, V::load(&left), V::load(&right));
+  }
+
   /// The elements of the result from number `first` on.
   static WEFT_HOST_INLINE V total_at(const T* a, const T* b, index_t first) {
     V total(0);
-    WEFT_UNROLLED
-    for (index_t term = 0; term != K; ++term)
-      total = plus_product(total, V(a[first / N * K + term]), V::load(b + term * N + first % N));
+    if constexpr (width > N) {
+      [&]<int... Term>(std::integer_sequence<int, Term...>) WEFT_INLINED {
+        ((total = plus_term<Term>(total, a + first, b, std::make_integer_sequence<int, width>{})),
+         ...);
+      }(std::make_integer_sequence<int, K>{});
+    } else {
+      WEFT_UNROLLED
+      for (index_t term = 0; term != K; ++term)
+        total = plus_product(total, V(a[first / N * K + term]), V::load(b + term * N + first % N));
+    }
     return total;
   }
 };
