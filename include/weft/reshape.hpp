@@ -119,7 +119,7 @@ struct OperandReshaping {
 template <expression E, any_shape S>
 auto reshaped_lazily(const E& e, const S& shape) {
   using N = node_t<E>;
-  const auto copied = viewed_by(Reshaping{}, shape, e);
+  auto copied = viewed_by(Reshaping{}, shape, e);
   if constexpr (is_elementwise<N> && E::rank != 0 && subtree_bytes<N> <= most_sliced_bytes) {
     OperandReshaping<shape_of_t<N>, S> reshaping{node_of(e).shape, shape};
     auto in_place = reshaping(node_of(e));
@@ -147,7 +147,7 @@ auto repeated(const char* operation, const E& e, N times) {
   using Copies = with_extent_t<decltype(apart.shape()), NewAxis, count>;
   using Result = with_extent_t<S, Axis, known == dyn || count == dyn ? dyn : known * count>;
   const Result shape(merged);
-  const auto copied = viewed_by(Reshaping{}, shape, weft::broadcast_to(apart, Copies(extents)));
+  auto copied = viewed_by(Reshaping{}, shape, weft::broadcast_to(apart, Copies(extents)));
   if constexpr (is_stored<node_t<E>>) {
     constexpr bool is_whole = NewAxis == Axis;
     const bool is_joined = are_large_regions(shape.size(), extents[Axis],

@@ -64,6 +64,7 @@ bool reach_other_kernels(Tensor<float, dyn>& out, const View<const float, dyn>& 
   copy = out;
   out(all) = copy(all);
   const Tensor<float, 4> small;
+  Tensor<float, 4, 4> square_matrix;
   const auto halves = eval(cast<float16>(pow(sin(x), log(x)) + small(0)) + cast<bfloat16>(x));
   out = normal(generator, x, x, x.shape()) + softmax(x) + ones<float>(1) + tensor<float>(1);
   out = take(x, multinomial(generator, x, x.size(), with_replacement) +
@@ -71,6 +72,11 @@ bool reach_other_kernels(Tensor<float, dyn>& out, const View<const float, dyn>& 
   out = dequantize(eval(quantize<std::int8_t>(x, x, 0)));
   out = layer_norm(x) + stddev(cast<double>(x)) + prod(x) + mean(cast<index_t>(x)) +
         kl_divergence(Categorical(logits(x)), Categorical(probs(x))) + Normal(x, x).entropy();
+  out = roll(x, 1) + cumsum(x) + sort(x) + median(x) + pad(x, {{0, 0}}) + reshape(x + 1, -1) +
+        matmul(x(all, newaxis) * x, x) + searchsorted(x, x) + nansum(x) + topk(x, 1).values;
+  assign(square_matrix, matmul(square_matrix, square_matrix));
+  scatter_add(out, argsort(x), cummax(x(newaxis) * 2)(0));
+  out = unique(extract(x > 0, x)) + bincount(nonzero(x), 1) + zeros_like(x) + lgamma(x);
   save_npy("unused.npy", halves);
   return allclose(eval(small * small), explain(store(out, x)).lanes) && sum(x * x).item() > 0;
 }
