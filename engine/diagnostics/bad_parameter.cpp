@@ -40,6 +40,11 @@ std::string fault_text(const Place& place, Real number) {
          (number.value < 0 ? " is negative" : " is above 1");
 }
 
+/// The range of a parameter of counts that have `type`.
+std::string count_range_text(Real most, ElementType type) {
+  return "[0, " + text_of(static_cast<WideInteger>(most.value)) + "] for draws of " + type.name();
+}
+
 }  // namespace
 
 std::string place_text(const Place& place) {
@@ -70,6 +75,26 @@ void evaluate_element(const FlatNode& source, const Place& place, void* result) 
 
 void throw_bad_probability(const Place& place, Real p) {
   throw ValueError("bernoulli: p" + fault_text(place, p) + "; it must be in [0, 1]");
+}
+
+void throw_bad_trial_probability(const Place& place, Real p) {
+  throw ValueError("binomial: p" + fault_text(place, p) + "; it must be in [0, 1]");
+}
+
+void BadConcentration::operator()(const Place& place, Real concentration) const {
+  throw ValueError(std::string(sampler) + ": " + name + " = " + text_of(concentration) +
+                   place_text(place) + " must be positive and finite as a " +
+                   (concentration.bytes == sizeof(float) ? "float32" : "float64"));
+}
+
+void BadEventRate::operator()(const Place& place, Real rate, Real most) const {
+  throw ValueError("poisson: rate = " + text_of(rate) + place_text(place) + " must be in " +
+                   count_range_text(most, type));
+}
+
+void BadTrials::operator()(const Place& place, Real n, Real most) const {
+  throw ValueError("binomial: n = " + text_of(n) + place_text(place) +
+                   " must be a whole number in " + count_range_text(most, type));
 }
 
 void throw_bad_stddev(const Place& place, Real stddev) {

@@ -39,7 +39,30 @@ struct IntegerBound {
   ElementType type;
 };
 
+/// Throws the error for the concentration `name` of `sampler`.
+struct BadConcentration {
+  const char* sampler;
+  const char* name;
+
+  [[noreturn]] void operator()(const Place& place, Real concentration) const;
+};
+
+/// The same for the rate of `poisson`, whose draws have `type`.
+struct BadEventRate {
+  ElementType type;
+
+  [[noreturn]] void operator()(const Place& place, Real rate, Real most) const;
+};
+
+/// The same for the `n` of `binomial`.
+struct BadTrials {
+  ElementType type;
+
+  [[noreturn]] void operator()(const Place& place, Real n, Real most) const;
+};
+
 [[noreturn]] void throw_bad_probability(const Place& place, Real p);
+[[noreturn]] void throw_bad_trial_probability(const Place& place, Real p);
 [[noreturn]] void throw_bad_stddev(const Place& place, Real stddev);
 [[noreturn]] void throw_bad_interval(const Place& place, Real low, Real high);
 [[noreturn]] void throw_infinite_end(const char* name, Real end);

@@ -37,6 +37,7 @@
 #include <weft/generator.hpp>
 #include <weft/checked_parameters.hpp>
 #include <weft/sampling.hpp>
+#include <weft/rejection_sampling.hpp>
 #include <weft/weights.hpp>
 #include <weft/multinomial.hpp>
 #include <weft/distributions.hpp>

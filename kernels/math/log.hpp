@@ -128,6 +128,14 @@ WEFT_INLINE V log1p(V x) {
   return with_log_edges(sum, with_sign(result, x));
 }
 
+/// `log(1 + x) - x` for a finite `x` above -1, without cancellation near 0.
+template <float_lanes V>
+WEFT_INLINE V log1p_excess(V x) {
+  const auto [k, rounded] = factor_normal(V(1) + x);
+  const V f = select(k == V(0), x, rounded);
+  return log_excess(f, mul_add(k, V(std::numbers::ln2), f - x));
+}
+
 /// x log(y), but 0 where `x` is 0 and `y` is not NaN.
 template <float_lanes V>
 WEFT_INLINE V xlogy(V x, V y) {

@@ -27,6 +27,30 @@ struct StddevRule : ParameterRule {
   }
 };
 
+/// A concentration is positive and finite.
+struct ConcentrationRule : ParameterRule {
+  template <float_lanes V>
+  WEFT_INLINE auto operator()(V concentration) const {
+    return !((V(0) < concentration) & (concentration < V(math::infinity<lane_t<V>>)));
+  }
+};
+
+/// The rate of events is in [0, most].
+struct EventRateRule : ParameterRule {
+  template <float_lanes V>
+  WEFT_INLINE auto operator()(V rate, V most) const {
+    return !((V(0) <= rate) & (rate <= most));
+  }
+};
+
+/// A number of trials is a whole number in [0, most].
+struct TrialsRule : ParameterRule {
+  template <float_lanes V>
+  WEFT_INLINE auto operator()(V n, V most) const {
+    return !((V(0) <= n) & (n <= most) & (floor(n) == n));
+  }
+};
+
 /// The ends of a real interval are finite, and it is not empty.
 struct IntervalRule : ParameterRule {
   template <float_lanes V>

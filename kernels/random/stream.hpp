@@ -148,6 +148,11 @@ struct Draws<1> {
   [[nodiscard]] WEFT_INLINE Words<1> further_words(unsigned plane) const {
     return words_at(stream.plane(plane), Pack<std::uint64_t, 1>(index));
   }
+
+  /// The same element, with `plane` as its first.
+  [[nodiscard]] WEFT_INLINE Draws from_plane(unsigned plane) const {
+    return {stream.plane(plane), index, further_words(plane).part[0]};
+  }
 };
 
 }  // namespace WEFT_PACK_NAMESPACE

@@ -195,6 +195,25 @@ WEFT_INLINE typename V::mask_type mask_for(M mask) {
   return {convert<signed_t<sizeof(lane_t<V>)>>(mask.bits)};
 }
 
+/// A bit for each of at most 64 lanes, the lowest for lane 0.
+template <mask_lanes M>
+WEFT_HOST_INLINE std::uint64_t bit_set_of(M mask) {
+  const auto words = convert<std::int32_t>(mask.bits);
+  using Words = decltype(words);
+  std::uint64_t set = 0;
+  WEFT_UNROLLED
+  for (int i = 0; i != Words::parts; ++i) {
+    std::uint64_t signs = 0;
+    if constexpr (requires { isa::signs(words.part[0]); }) {
+      signs = isa::signs(words.part[i]);
+    } else {
+      for (int j = 0; j != Words::part_lanes; ++j) signs |= (1U << j) & unsigned(words.part[i][j]);
+    }
+    set |= signs << (i * Words::part_lanes);
+  }
+  return set;
+}
+
 /// 1 where `mask` is set, else 0.
 template <element To, mask_lanes M>
 WEFT_INLINE Pack<To, M::size> convert(M mask) {

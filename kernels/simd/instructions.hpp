@@ -17,6 +17,7 @@ void fma(Absent*, Absent*, Absent*);
 void smaller(Absent*, Absent*);
 void larger(Absent*, Absent*);
 void any(Absent*);
+void signs(Absent*);
 void stream(Absent*, Absent*);
 void widen(Absent*, Absent*);
 void narrow(Absent*, Absent*, Absent*);

@@ -1,0 +1,261 @@
+// Rejection sampling as a pure function of the index. An element's first attempt takes a word from
+// each of the first planes, and its retries take the words of blocks that are its alone.
+//
+// A *method* is a class template on the number of lanes. It is made from its parameters, and its
+// `attempt` turns `words` random words of each lane into an `Attempt`. Whatever the parameters
+// are, it must accept a fair share of them.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <utility>
+
+#include <weft/kernels/ir/kernel.hpp>
+#include <weft/kernels/random/stream.hpp>
+
+namespace weft::detail {
+
+/// A candidate for each lane, and whether it stands.
+template <lanes V>
+struct Attempt {
+  V value;
+  typename V::mask_type is_accepted;
+};
+
+/// The blocks for the retries of element `i` have the counters (i, nonce + first_retry_plane) and
+/// so on, which no plane has.
+inline constexpr unsigned first_retry_plane = 8;
+
+/// The base of a sampler that retries.
+struct RetryingOp : SamplingOp {
+  static constexpr bool is_deep = true;
+};
+
+inline namespace WEFT_PACK_NAMESPACE {
+
+/// The draw of one element, as a GPU thread makes it.
+template <class Method>
+WEFT_INLINE auto first_accepted(const Method& method, Draws<1> draws) {
+  constexpr unsigned taken = Method::words;
+  Words<1> words[4]{draws.words(), {}, {}, {}};
+  for (unsigned plane = 1; plane != taken; ++plane) words[plane] = draws.further_words(plane);
+  for (unsigned used = 0;; used += taken) {
+    const auto [value, is_accepted] = method.attempt(words);
+    if (any_lane(is_accepted)) return value;
+    if (used % 4 == 0) {
+      const Stream retries = draws.stream.plane(first_retry_plane + used / 4);
+      const auto block = philox_words(retries.key, draws.index, retries.nonce);
+      for (int i = 0; i != 4; ++i) words[i] = Words<1>(block.lane[i]);
+    } else {
+      words[0] = words[2];
+      words[1] = words[3];
+    }
+  }
+}
+
+#ifndef __CUDA_ARCH__
+
+/// One value for each lane of a batch.
+template <element T>
+struct alignas(cache_line) BatchArray {
+  T lane[max_batch];
+};
+
+/// The lanes that a method takes at once on the CPU: one register of words.
+inline constexpr int method_lanes = register_bytes / 4;
+
+/// The lowest `count` bits, for a `count` from 1 to 64.
+WEFT_HOST_INLINE std::uint64_t first_lanes(int count) { return ~std::uint64_t{0} >> (64 - count); }
+
+/// `Draws` without their number in the type, so that a sampler is compiled once for all loops. That
+/// number is a power of two from `method_lanes` to `max_batch`.
+struct DrawBatch {
+  Stream stream;
+  const std::byte* indices;
+  int count;
+
+  [[nodiscard]] WEFT_HOST_INLINE std::uint64_t index(int lane) const {
+    if (is_run(indices)) return first_of_run(indices) + static_cast<unsigned>(lane);
+    return Pack<std::uint64_t, 1>::load(indices + lane * index_t{sizeof(index_t)}).part[0];
+  }
+
+  /// The words of one plane.
+  __attribute__((noinline)) void fill(BatchArray<std::uint32_t>& words, unsigned plane) const {
+    if (count == max_batch)
+      return Draws<max_batch>{stream.plane(plane), indices}.words().store(&words);
+    const index_t stride = is_run(indices) ? run_stride : index_t{sizeof(index_t)};
+    for (int i = 0; i != count; i += method_lanes) {
+      any_words<method_lanes>(stream.plane(plane), indices + i * stride).store(words.lane + i);
+    }
+  }
+};
+
+template <int N>
+WEFT_HOST_INLINE DrawBatch as_batch(Draws<N> draws) {
+  static_assert(N >= method_lanes && N <= max_batch);
+  return {draws.stream, draws.indices, N};
+}
+
+/// `Count` consecutive planes of a batch.
+template <unsigned Count>
+class BatchPlanes {
+ public:
+  struct Registers {
+    Words<method_lanes> plane[Count];
+  };
+
+  WEFT_HOST_INLINE void fill(const DrawBatch& batch, unsigned first) {
+    for (unsigned k = 0; k != Count; ++k) batch.fill(planes_[k], first + k);
+  }
+
+  /// A register of each, from lane `first` on.
+  [[nodiscard]] WEFT_HOST_INLINE Registers at(int first) const {
+    Registers words;
+    WEFT_UNROLLED
+    for (unsigned k = 0; k != Count; ++k) {
+      words.plane[k] = Words<method_lanes>::load(planes_[k].lane + first);
+    }
+    return words;
+  }
+
+ private:
+  BatchArray<std::uint32_t> planes_[Count];
+};
+
+/// The `Count` parameters of each lane of a batch.
+template <element T, std::size_t Count>
+class BatchParameters {
+ public:
+  template <lanes... V>
+  WEFT_HOST_INLINE explicit BatchParameters(V... values)
+      : are_equal_((is_one_value(values) && ...)) {
+    BatchArray<T>* array = arrays_;
+    (values.store(array++), ...);
+  }
+
+  /// Whether all lanes have the same ones, as they do from a scalar. One set-up then serves all.
+  [[nodiscard]] WEFT_HOST_INLINE bool are_equal() const { return are_equal_; }
+
+  /// One parameter of the `N` lanes from `first` on.
+  template <int N = method_lanes>
+  [[nodiscard]] WEFT_HOST_INLINE Pack<T, N> at(std::size_t parameter, int first) const {
+    return Pack<T, N>::load(arrays_[parameter].lane + first);
+  }
+
+  /// The `Method` of the `N` lanes from `first` on.
+  template <template <int> class Method, int N = method_lanes>
+  [[nodiscard]] WEFT_HOST_INLINE Method<N> method_at(int first) const {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) WEFT_INLINED {
+      return Method<N>(at<N>(I, first)...);
+    }(std::make_index_sequence<Count>{});
+  }
+
+  /// Those of some lanes, side by side.
+  [[nodiscard]] WEFT_HOST_INLINE BatchParameters picked(const int (&lanes)[method_lanes]) const {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) WEFT_INLINED {
+      return BatchParameters(picked(arrays_[I], lanes)...);
+    }(std::make_index_sequence<Count>{});
+  }
+
+ private:
+  template <lanes V>
+  static WEFT_HOST_INLINE bool is_one_value(V x) {
+    return all_lanes(x == V(x.part[0][0]));
+  }
+
+  static WEFT_HOST_INLINE auto picked(const BatchArray<T>& array,
+                                      const int (&lanes)[method_lanes]) {
+    return Pack<T, method_lanes>::of_each([&](int i) WEFT_INLINED { return array.lane[lanes[i]]; });
+  }
+
+  BatchArray<T> arrays_[Count];
+  bool are_equal_;
+};
+
+/// Draws a batch by `Method`. Rejected lanes are gathered into one register for their retries.
+template <template <int> class Method, class Parameters>
+class BatchRejection {
+  using Set = Method<method_lanes>;
+  using Value = typename Set::value_type;
+  using W = Words<method_lanes>;
+
+ public:
+  WEFT_HOST_INLINE BatchRejection(DrawBatch batch, const Parameters& parameters, Value* values)
+      : batch_(batch), parameters_(parameters), values_(values), method_(set_up(parameters, 0)) {}
+
+  WEFT_HOST_INLINE void draw(std::uint64_t wanted) {
+    std::uint64_t pending = wanted & first_attempts();
+    for (unsigned plane = first_retry_plane; pending != 0; ++plane) {
+      std::uint64_t waiting = std::exchange(pending, 0);
+      while (waiting != 0) pending |= retry(waiting, batch_.stream.plane(plane));
+    }
+  }
+
+ private:
+  static __attribute__((noinline)) Set set_up(const Parameters& parameters, int first) {
+    return parameters.template method_at<Method>(first);
+  }
+
+  /// One attempt for a register of lanes. Gives the bits of those that are rejected.
+  __attribute__((noinline)) std::uint64_t attempt(const W* words, Value* values) const {
+    const auto [value, is_accepted] = method_.attempt(words);
+    value.store(values);
+    return bit_set_of(!is_accepted);
+  }
+
+  WEFT_HOST_INLINE std::uint64_t first_attempts() {
+    BatchPlanes<Set::words> planes;
+    planes.fill(batch_, 0);
+    std::uint64_t rejected = 0;
+    for (int i = 0; i != batch_.count; i += method_lanes) {
+      if (i != 0 && !parameters_.are_equal()) method_ = set_up(parameters_, i);
+      rejected |= attempt(planes.at(i).plane, values_ + i) << i;
+    }
+    return rejected;
+  }
+
+  /// Takes up to a register of lanes out of `waiting`, and tries each with the words of one block.
+  /// Gives the bits of those that are still rejected.
+  WEFT_HOST_INLINE std::uint64_t retry(std::uint64_t& waiting, Stream stream) {
+    int lanes[method_lanes]{};
+    LaneArray<std::uint64_t, method_lanes> indices{};
+    int count = 0;
+    for (; waiting != 0 && count != method_lanes; waiting &= waiting - 1, ++count) {
+      lanes[count] = std::countr_zero(waiting);
+      indices.lane[count] = batch_.index(lanes[count]);
+    }
+    if (!parameters_.are_equal()) method_ = set_up(parameters_.picked(lanes), 0);
+    const auto block =
+        philox(stream.key, Pack<std::uint64_t, method_lanes>::load(&indices), stream.nonce);
+    const W words[]{convert<std::uint32_t>(block.word0), convert<std::uint32_t>(block.word1),
+                    convert<std::uint32_t>(block.word2), convert<std::uint32_t>(block.word3)};
+
+    Value values[2][method_lanes];
+    const std::uint64_t once = attempt(words, values[0]) & first_lanes(count);
+    const bool has_second = Set::words == 2 && once != 0;
+    const std::uint64_t twice = has_second ? once & attempt(words + 2, values[1]) : once;
+    std::uint64_t rejected = 0;
+    for (int i = 0; i != count; ++i) {
+      values_[lanes[i]] = values[(once ^ twice) >> i & 1U][i];
+      rejected |= (twice >> i & 1U) << lanes[i];
+    }
+    return rejected;
+  }
+
+  DrawBatch batch_;
+  const Parameters& parameters_;
+  Value* values_;
+  Set method_;
+};
+
+/// Draws the lanes of `batch` whose bits are in `wanted`. The values of the others mean nothing.
+template <template <int> class Method, class Parameters, element T>
+WEFT_HOST_INLINE void draw_by_rejection(DrawBatch batch, const Parameters& parameters,
+                                        std::uint64_t wanted, T* values) {
+  BatchRejection<Method, Parameters>(batch, parameters, values).draw(wanted);
+}
+
+#endif
+
+}  // namespace WEFT_PACK_NAMESPACE
+}  // namespace weft::detail
