@@ -17,9 +17,14 @@ template <class P>
 concept array_pass = std::copy_constructible<P> && requires(const P& pass) { pass.name; };
 
 /// A pass that maps each line along the axis in `P::slot` to a line of the same length and type, so
-/// that it can run on a few lines at a time. Its operand is row-major, and may be its result.
+/// that it can run on a few lines at a time. Its operand is row-major, and may be its result. Any
+/// further operands are broadcast to one value for each line, and are row-major too.
 template <class P>
 concept line_pass = array_pass<P> && requires { P::slot; };
+
+/// One that gives a single value for each line instead, of any type.
+template <class P>
+concept summary_pass = line_pass<P> && P::is_summary;
 
 /// One that takes no memory on the CPU, and so cannot fail once its operand is in the destination.
 template <class P>

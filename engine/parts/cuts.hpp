@@ -76,8 +76,13 @@ template <class Reducer, unsigned Slots, tree_node Child>
 inline constexpr unsigned own_slots<Reduced<Reducer, Slots, Child>> = Slots;
 template <std::size_t Slot, any_shape S, tree_node... Sources>
 inline constexpr unsigned own_slots<Joined<Slot, S, Sources...>> = 1U << Slot;
-template <line_pass Pass, element T, any_shape S, tree_node Child>
-inline constexpr unsigned own_slots<Computed<Pass, T, S, Child>> = 1U << Pass::slot;
+template <line_pass Pass, element T, any_shape S, tree_node... Children>
+inline constexpr unsigned own_slots<Computed<Pass, T, S, Children...>> = 1U << Pass::slot;
+
+template <class N>
+inline constexpr bool summarises_lines = false;
+template <summary_pass Pass, element T, any_shape S, tree_node... Children>
+inline constexpr bool summarises_lines<Computed<Pass, T, S, Children...>> = true;
 
 template <tree_node N>
 inline constexpr unsigned varying = varying_slots<shape_of_t<N>>;
@@ -225,6 +230,7 @@ constexpr Cuts cuts_above(Cuts cuts) {
     cuts = cuts | Cuts{0, long_slots<shape_of_t<N>>, own_slots<N>, false,
                        own_slots<N> != 1U << (max_rank - 1)};
     cuts.seams = 0;
+    cuts.is_summary = summarises_lines<N>;
   } else if constexpr (kind != Kind::pointwise && kind != Kind::choice) {
     cuts = {};
   }

@@ -116,17 +116,46 @@ bool is_read_in_place([[maybe_unused]] const N& operand, [[maybe_unused]] const 
   }
 }
 
-/// Runs a line pass on an array, which it may first have to copy to the result.
-template <class Runner, line_pass Pass, tree_node Result, tree_node Array>
-void run_on_lines(const Runner& runner, const Pass& pass, const Result& result,
-                  const Array& operand, bool is_fresh) {
-  Result source = result;
-  if (is_read_in_place(operand, result, is_fresh)) {
-    source.data = operand.data;
-  } else {
-    runner.rarely().write(result, operand, is_fresh);
+/// `node` as a row-major array of this shape, to which it broadcasts: itself, or else a copy.
+template <class Runner, tree_node N, any_shape S>
+auto as_row_major(const Runner& runner, const N& node, const S& shape) {
+  using T = typename N::value_type;
+  if constexpr (is_stored<N>) {
+    if (node.shape.size() == shape.size() && is_dense(node.shape.extents(), node.strides))
+      return Stored<T, S, Runner::residence>{node.owner, node.data, shape, dense_strides(shape)};
   }
-  runner.run(pass, result, source);
+  auto copy = runner.template allocate<T>(shape);
+  if constexpr (is_stored<N>) {
+    runner.rarely().write(copy, node, true);
+  } else {
+    runner.write(copy, node, true);
+  }
+  return copy;
+}
+
+/// Runs a line pass, whose operand it may first have to write to the result, or to scratch.
+template <class Runner, line_pass Pass, tree_node Result, tree_node Operand, tree_node... PerLine>
+void run_on_lines(const Runner& runner, const Pass& pass, const Result& result,
+                  const Operand& operand, [[maybe_unused]] bool is_fresh,
+                  const PerLine&... per_line) {
+  const auto run = [&](const auto& lines) {
+    runner.run(pass, result, lines,
+               as_row_major(runner, per_line, collapse<1U << Pass::slot>(result.shape))...);
+  };
+  if constexpr (summary_pass<Pass>) {
+    run(as_row_major(runner, operand, operand.shape));
+  } else if constexpr (is_stored<Operand>) {
+    Result source = result;
+    if (is_read_in_place(operand, result, is_fresh)) {
+      source.data = operand.data;
+    } else {
+      runner.rarely().write(result, operand, is_fresh);
+    }
+    run(source);
+  } else {
+    runner.write(result, operand, is_fresh);
+    run(result);
+  }
 }
 
 /// `Runner` runs the line passes.
@@ -229,19 +258,21 @@ class Restriction {
     }
   }
 
-  template <unsigned Cut, line_pass Pass, element T, any_shape S, tree_node Child>
-  auto rebuilt(const Computed<Pass, T, S, Child>& node, const Region& region) {
+  template <unsigned Cut, line_pass Pass, element T, any_shape S, tree_node Child,
+            tree_node... PerLine>
+  auto rebuilt(const Computed<Pass, T, S, Child, PerLine...>& node, const Region& region) {
     return results_.of(node, region.indexing(node.shape.extents(), Cut & varying_slots<S>), [&] {
       auto lines = runner_.template allocate<T>(cut_shape<Cut>(node.shape, region));
       if (lines.shape.size() == 0) return lines;
       if constexpr (contents_of<Child>.joins) {
         write_joined<Cut & varying_slots<S>>(lines, only_child(node), region);
         runner_.run(node.pass.get(), lines, lines);
-      } else if constexpr (is_stored<Child>) {
-        run_on_lines(runner_, node.pass.get(), lines, of<Cut>(only_child(node), region), true);
       } else {
-        runner_.write(lines, of<Cut>(only_child(node), region), true);
-        runner_.run(node.pass.get(), lines, lines);
+        hana::unpack(children(node), [&](const Child& operand, const PerLine&... values) {
+          run_on_lines(
+              runner_, node.pass.get(), lines, of<Cut>(operand, region), true,
+              of<Cut>(values, region.for_operand(values.shape.extents(), node.shape.extents()))...);
+        });
       }
       return lines;
     });

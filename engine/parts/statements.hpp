@@ -213,9 +213,10 @@ class Statements {
   }
 
   template <tree_node N>
-  static constexpr bool is_pass_on_array = kind_of<N> == Kind::lines && requires(const N& node) {
-    requires is_stored<std::remove_cvref_t<decltype(only_child(node))>>;
-  };
+  static constexpr bool is_pass_on_array =
+      kind_of<N> == Kind::lines && !summarises_lines<N> && requires(const N& node) {
+        requires is_stored<std::remove_cvref_t<decltype(child_at<0>(children(node)))>>;
+      };
 
   /// Whether `target` is a row-major array with as many elements as `source`, and of their type.
   template <tree_node Target, tree_node Source>
@@ -246,6 +247,7 @@ class Statements {
   }
 
   template <tree_node Target, array_pass Pass, element T, any_shape S, tree_node... Children>
+    requires(!line_pass<Pass>)
   void write_pass(const Target& target, const Computed<Pass, T, S, Children...>& source,
                   bool is_fresh) const {
     const auto run = [&](const auto&... operand) {
@@ -258,21 +260,26 @@ class Statements {
     hana::unpack(children(source), [&](const Children&... child) { run(stored(child)...); });
   }
 
-  template <tree_node Target, line_pass Pass, element T, any_shape S, tree_node Child>
-  void write_pass(const Target& target, const Computed<Pass, T, S, Child>& source,
+  template <tree_node Target, line_pass Pass, element T, any_shape S, tree_node... Children>
+  void write_pass(const Target& target, const Computed<Pass, T, S, Children...>& source,
                   bool is_fresh) const {
-    // A pass that fails must not leave its operand in the destination.
-    const bool is_safe =
-        is_fresh || unfailing_pass<Pass> || is_read_in_place(only_child(source), target, false);
-    write_through(target, source, is_safe && can_hold(target, source), is_fresh,
-                  [&](const auto& result, bool is_new) {
-                    if constexpr (is_stored<Child>) {
-                      run_on_lines(runner_, source.pass.get(), result, only_child(source), is_new);
-                    } else {
-                      write(result, only_child(source), is_new);
-                      runner_.run(source.pass.get(), result, result);
-                    }
-                  });
+    const auto run = [&]<tree_node Operand>(const Operand& operand, const auto&... per_line) {
+      // A pass that fails must not leave its operand in the destination.
+      const bool is_safe = is_fresh || unfailing_pass<Pass> ||
+                           (!summary_pass<Pass> && is_read_in_place(operand, target, false));
+      write_through(
+          target, source, is_safe && can_hold(target, source), is_fresh,
+          [&](const auto& result, bool is_new) {
+            if constexpr (is_stored<Operand> || summary_pass<Pass>) {
+              run_on_lines(runner_, source.pass.get(), result, stored(operand), is_new, per_line...);
+            } else {
+              write(result, operand, is_new);
+              run_on_lines(runner_, source.pass.get(), result, result, true, per_line...);
+            }
+          });
+    };
+    hana::unpack(children(source),
+                 [&](const auto& operand, const auto&... values) { run(operand, stored(values)...); });
   }
 
   template <tree_node Target, view_pass Pass, element T, any_shape S, tree_node Child>

@@ -124,7 +124,7 @@ index_t line_pass_elements([[maybe_unused]] const N& node, [[maybe_unused]] unsi
            count_along(node.shape.extents(), cut);
   } else if constexpr (has_parts<N>) {
     return hana::unpack(children(node), [&]<class... Child>(const Child&... child) {
-      return std::max({kind_of<N> == Kind::lines ? node.shape.size() : 0,
+      return std::max({index_t{0}, (kind_of<N> == Kind::lines ? child.shape.size() : 0)...,
                        line_pass_elements(child, cut_below<N, Child>(cut))...});
     });
   } else {
@@ -137,7 +137,7 @@ template <class N>
 inline constexpr bool has_joined_lines = false;
 template <line_pass Pass, element T, any_shape S, tree_node Child>
 inline constexpr bool has_joined_lines<Computed<Pass, T, S, Child>> =
-    cuts_of<Child>.seams != 0 && cuts_of<Child>.blocks() == 0 && !may_repeat_work<Child>;
+    !summary_pass<Pass> && cuts_of<Child>.seams != 0 && cuts_of<Child>.blocks() == 0 && !may_repeat_work<Child>;
 
 inline namespace WEFT_PACK_NAMESPACE {
 

@@ -11,6 +11,7 @@
 #include <weft/engine/cuda/passes/matmul.cuh>
 #include <weft/engine/cuda/passes/scan.cuh>
 #include <weft/engine/cuda/passes/sort.cuh>
+#include <weft/engine/cuda/passes/truncation.cuh>
 #include <weft/engine/cuda/scatter.cuh>
 #include <weft/engine/cuda_routes.cuh>
 #include <weft/engine/line_sources.hpp>

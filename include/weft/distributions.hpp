@@ -5,6 +5,7 @@
 
 #include <weft/multinomial.hpp>
 #include <weft/rearrange.hpp>
+#include <weft/truncation.hpp>
 
 namespace weft {
 namespace detail {
@@ -118,8 +119,13 @@ class Categorical {
 
   /// One category from each row, as `index_t`. It takes one stream of `gen`.
   [[nodiscard]] auto sample(Generator& gen) const {
-    return detail::drop_slots<detail::last_axis>(
-        detail::draw_independently(gen, rows_.weights(), dim<1>));
+    if constexpr (P::has_logits && detail::cutoffs_in<decltype(P::node)> != 0) {
+      return detail::drop_slots<detail::last_axis>(
+          detail::draw_truncated(gen, detail::bare_node(detail::node_of(rows_.rows))));
+    } else {
+      return detail::drop_slots<detail::last_axis>(
+          detail::draw_independently(gen, rows_.weights(), dim<1>));
+    }
   }
 
  private:

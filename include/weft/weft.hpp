@@ -40,6 +40,7 @@
 #include <weft/rejection_sampling.hpp>
 #include <weft/weights.hpp>
 #include <weft/multinomial.hpp>
+#include <weft/truncation.hpp>
 #include <weft/distributions.hpp>
 #include <weft/divergences.hpp>
 #include <weft/quantized.hpp>

@@ -8,11 +8,12 @@
 
 namespace weft::detail {
 
+inline constexpr index_t long_inversion_block = 256;
+
 /// How many categories each stored running sum covers. Long blocks are summed with vector
 /// instructions, but each draw must then scan one block, so they pay only for few draws.
 constexpr index_t inversion_block(index_t categories, index_t draws) {
-  constexpr index_t long_block = 256;
-  return draws <= categories / (long_block / 2) ? long_block : 1;
+  return draws <= categories / (long_inversion_block / 2) ? long_inversion_block : 1;
 }
 
 /// The running sum at the end of each block of a line, in double. Indices alone fix the order of
@@ -23,6 +24,7 @@ struct RunningSums {
   using result_t = double;
   static constexpr const char* name = "running_sums";
   static constexpr int work = 4;
+  static constexpr int ways = 16;
 
   static constexpr index_t result_length(index_t size, index_t block) {
     return ceil_div(size, block);
@@ -42,7 +44,6 @@ struct RunningSums {
   /// Element `i` goes to partial sum `i % ways`, and those are added in pairs.
   WEFT_PER_TARGET static WEFT_INLINE double block_sum(StridedLine<T> line, index_t first,
                                                       index_t block) {
-    constexpr int ways = 16;
     const index_t last = line.size - first < block ? line.size : first + block;
 #ifdef __CUDA_ARCH__
     LaneArray<double, ways> partial{};
@@ -58,6 +59,10 @@ struct RunningSums {
         if (first + i < last) partial.lane[i] += static_cast<double>(line[first + i]);
       }
     }
+    return in_pairs(partial);
+  }
+
+  WEFT_PER_TARGET static WEFT_INLINE double in_pairs(LaneArray<double, ways> partial) {
     for (int half = ways / 2; half != 0; half /= 2) {
       for (int i = 0; i != half; ++i) partial.lane[i] += partial.lane[i + half];
     }
@@ -91,6 +96,17 @@ struct FindCategory : Op<Domain::values, Cost::high> {
                            length, targets.lane[i] - before);
     }
     return V::load(found.lane);
+  }
+
+  /// The same for one row that has a sum for each long block. `weights_of(block)` gives a line.
+  template <std::invocable<index_t> Weights>
+  static WEFT_INLINE index_t in_one_row(const double* sums, index_t blocks, double uniform,
+                                        const Weights& weights_of) {
+    LaneArray<double, 1> target{{uniform}};
+    const LaneArray<index_t, 1> line{{reinterpret_cast<std::intptr_t>(sums)}};
+    const index_t found = find_blocks(1, line, blocks, target).lane[0];
+    return found * long_inversion_block + scan(weights_of(found), 0, long_inversion_block,
+                                               target.lane[0] - (found == 0 ? 0 : sums[found - 1]));
   }
 
  private:

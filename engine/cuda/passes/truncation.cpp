@@ -1,0 +1,54 @@
+#include <algorithm>
+
+#include <weft/engine/cuda/passes/truncation.cuh>
+#include <weft/engine/cuda/runtime/submission.cuh>
+#include <weft/engine/parts/account.hpp>
+
+namespace weft::detail::cuda {
+namespace {
+
+/// Each thread has some sixteen logits of a row, if a block can have that many threads.
+Grid grid_for(index_t rows, index_t length) {
+  return {std::min(rows, most_blocks),
+          std::max(power_for(ceil_div(length, 16), largest_block), warp_size)};
+}
+
+index_t sums_bytes(index_t rows, index_t length) {
+  return rows * ceil_div(length, long_inversion_block) * index_t{sizeof(double)};
+}
+
+}  // namespace
+
+template <std::floating_point T>
+void queue_truncation(const Truncation<T>& work, const void* kernel, const Cuda& executor) {
+  Submission submission(stream_of(executor));
+  typename TruncationBody<T>::Arguments arguments{work};
+  if (work.kept != nullptr) {
+    submission.use(work.kept, true);
+  } else {
+    submission.use(work.drawn, true);
+    submission.use(work.uniforms, false);
+    arguments.sums =
+        reinterpret_cast<double*>(submission.scratch(sums_bytes(work.rows, work.length)));
+  }
+  submission.use(work.logits, false);
+  for (const double* array : work.arrays) {
+    if (array != nullptr) submission.use(array, false);
+  }
+  Grid grid = grid_for(work.rows, work.length);
+  grid.shared_bytes = sizeof(TruncationMemory<T>);
+  submission.launch(kernel, grid, &arguments);
+  submission.finish();
+}
+
+template void queue_truncation(const Truncation<float>&, const void*, const Cuda&);
+template void queue_truncation(const Truncation<double>&, const void*, const Cuda&);
+
+Plan describe_truncation(const char* name, index_t rows, index_t length, bool draws) {
+  const Grid grid = grid_for(rows, length);
+  return parts::plan_of_pass(
+      name, 1, static_cast<int>(std::min<index_t>(grid.blocks * grid.threads, 1 << 30)),
+      draws ? sums_bytes(rows, length) : 0);
+}
+
+}  // namespace weft::detail::cuda

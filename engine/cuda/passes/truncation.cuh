@@ -1,0 +1,41 @@
+// Truncation on the GPU.
+#pragma once
+
+#include <concepts>
+
+#include <weft/engine/cuda/execute.cuh>
+#include <weft/engine/diagnostics/explain.hpp>
+#include <weft/engine/nodes/truncation.hpp>
+#include <weft/kernels/cuda/truncation.hpp>
+
+namespace weft::detail {
+namespace cuda {
+
+/// Queues `work`. `kernel` is that of `TruncationBody<T>`.
+template <std::floating_point T>
+void queue_truncation(const Truncation<T>& work, const void* kernel, const Cuda& executor);
+
+Plan describe_truncation(const char* name, index_t rows, index_t length, bool draws);
+
+}  // namespace cuda
+
+inline namespace WEFT_PACK_NAMESPACE {
+
+template <truncating_pass Pass, tree_node Result, tree_node Logits, tree_node... PerRow>
+WEFT_HIDDEN void run_pass(const Pass& pass, const Cuda& executor, const Result& result,
+                          const Logits& logits, const PerRow&... per_row) {
+  cuda::require_same_toolkit();
+  cuda::queue_truncation(truncation_of(pass, result, logits, per_row...),
+                         cuda::entry_point<cuda::TruncationBody<typename Logits::value_type>>(),
+                         executor);
+}
+
+template <truncating_pass Pass, tree_node Result, tree_node Logits, tree_node... PerRow>
+Plan describe_pass(const Pass& pass, const Cuda& /*executor*/, const Result& /*result*/,
+                   const Logits& logits, const PerRow&... /*per_row*/) {
+  return cuda::describe_truncation(pass.name, logits.shape.size() / logits.shape[-1],
+                                   logits.shape[-1], summary_pass<Pass>);
+}
+
+}  // namespace WEFT_PACK_NAMESPACE
+}  // namespace weft::detail
