@@ -79,14 +79,14 @@ endfunction()
 
 # One suite for each folder, and one for each file that lies directly here.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
-set(built_apart assembly catalogue compile_fail cuda flags fuzz instructions interop mixed mpi package
-                processes properties support)
+set(built_apart assembly catalogue compile_fail cuda flags fuzz instructions interop mixed models mpi
+                package processes properties support)
 list(JOIN built_apart "|" built_apart)
 list(FILTER sources EXCLUDE REGEX "^(main\\.cpp$|(${built_apart})/)")
 if(WEFT_TEST_PACK_ONLY)
   # The others are mostly of the planner and the interface, which are the same on every target.
   set(pack_tests targets math/ operations/ halves/conversions quantized/codes sampling/values
-                 reductions/edges reductions/range nest/
+                 distributions/truncation reductions/edges reductions/range nest/
                  layouts/streaming)
   list(JOIN pack_tests "|" pack_tests)
   list(FILTER sources INCLUDE REGEX "^(${pack_tests})")
@@ -127,6 +127,7 @@ if("faults" IN_LIST suites)
   include("${PROJECT_SOURCE_DIR}/cmake/test_locks.cmake")
 endif()
 
+add_subdirectory(models)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT WEFT_TEST_PACK_ONLY)
   add_subdirectory(properties)
   # Sanitizers survive neither a limit on the address space nor the unloading of a library.

@@ -8,8 +8,13 @@ cd "$root"
 source tools/setup.sh
 
 seed=${WEFT_SEED:-$((10000 + RANDOM * 32768 + RANDOM))}
-parts=(full interop package headers benchmarks gpu_build sanitize thread fuzz properties
+parts=(full interop models package headers benchmarks gpu_build sanitize thread fuzz properties
   baseline portable avx512 neon lint)
+
+check_models() {
+  require_for_tests && require_transformers && build full weft_truncate &&
+    build/models/bin/python test/models/truncation.py build/full/test/models/weft_truncate
+}
 
 check_package() {
   require "${packaging_packages[@]}" && on_huge_pages test/package/check.sh

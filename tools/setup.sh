@@ -128,6 +128,13 @@ conda_install() {
   return 1
 }
 
+# Fills build/models with a Python that can run models from Hugging Face.
+require_transformers() {
+  conda_install "$root/build/models" python 'numpy>=2' 'pytorch-cpu>=2.4' transformers && return
+  say "transformers comes from conda-forge, through micromamba, mamba or conda"
+  return 1
+}
+
 cmake_is_recent() {
   [[ $(cmake --version) =~ ([0-9]+)\.([0-9]+) ]] &&
     ((BASH_REMATCH[1] * 100 + BASH_REMATCH[2] >= 325))

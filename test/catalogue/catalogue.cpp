@@ -72,6 +72,11 @@ auto some_draws(const Matrix<>& x, Mode mode) {
   return multinomial(generator, x, std::min<index_t>(x.shape()[1], 3), mode);
 }
 
+auto some_tokens(const Matrix<>& x) {
+  Generator generator(1);
+  return Categorical(logits(keep_top_p(x, 0.9))).sample(generator)(all, newaxis);
+}
+
 std::vector<Statement> maps() {
   return {
       assigning("map", [](const Matrix<>& x) { return x + mirrored(x); }),
@@ -168,6 +173,9 @@ std::vector<Statement> passes() {
       assigning("scans in blocks", [](const Matrix<>& x) { return cumsum(x + x) + x; }),
       assigning("row sorts", [](const Matrix<>& x) { return sort(mirrored(x)); }),
       assigning("column orders", [](const Matrix<>& x) { return argsort(x, axis<0>); }),
+      assigning("truncation",
+                [](const Matrix<>& x) { return keep_top_p(keep_top_k(mirrored(x), 9), 0.9); }),
+      checked(assigning("truncated draws", [](const Matrix<>& x) { return some_tokens(x); })),
       assigning("medians", [](const Matrix<>& x) { return x - median(x, last, keepdims); }),
       by_blas(assigning("product", [](const Matrix<>& x) { return corner_product(x); })),
       assigning<std::uint8_t>("product of bytes", [](const auto& x) { return corner_product(x); }),

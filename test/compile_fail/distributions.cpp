@@ -51,5 +51,14 @@ void rank_zero(Generator& gen, const Tensor<float>& w) {
 #endif
 }
 
+void cutoff_for_each_category(const Tensor<float, 2, 3>& z) {
+#ifdef FAIL_CUTOFF_FOR_EACH_CATEGORY
+  // error: one value for each row
+  (void)keep_top_p(z, z(0));
+#else
+  (void)keep_top_p(z, z(all, 0));
+#endif
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -117,11 +117,19 @@ def check_adam(output):
     assert_allclose(loss, losses[::20], rtol=1e-3)
 
 
+def token_probabilities(penalty, temperature, k, p):
+    z = np.array([2, 1.5, 0.5, 3 / penalty, -1, -0.5 * penalty]) / temperature
+    order = np.argsort(-z)[: int(k)]
+    ranked = special.softmax(z[order])
+    kept = order[np.cumsum(ranked) - ranked < p]
+    return special.softmax(np.where(np.isin(np.arange(6), kept), z, -np.inf))
+
+
 def check_token_sampling(output):
-    temperature, shares = np.hsplit(table(output), [1])
-    assert_array_equal(temperature.ravel(), [0.25, 1, 4])
+    settings, shares = np.hsplit(table(output), [4])
+    assert_array_equal(settings, [[1, 1, 6, 1], [3, 1, 6, 1], [3, 4, 3, 1], [3, 0.5, 5, 0.8]])
     draws = 100_000
-    p = special.softmax(np.array([2, 1.5, 0.5, -np.inf, -1, -np.inf]) / temperature, axis=1)
+    p = np.array([token_probabilities(*row) for row in settings])
     counts = np.rint(shares * draws)
     assert_array_equal(counts.sum(axis=1), draws)
     assert_array_equal(counts[p == 0], 0)

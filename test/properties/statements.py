@@ -13,6 +13,7 @@ import products
 import rearranging
 import scans
 import selection
+import truncations
 from elements import BOOL, INT64
 from extents import MisfitError
 from grower import MOST_AXES, Grower, Want
@@ -23,6 +24,7 @@ from trees import CHEAP_RULES, RULES, reduction, subscripted, user_function, wit
 from values import Values, cast
 
 PARTS_RULES = [*rearranging.RULES, *scans.RULES, *ordering.RULES, *products.RULES]
+PARTS_RULES += truncations.RULES
 # More of what the cutting of a statement has to respect.
 PARTS_RULES += [(user_function, 10), (subscripted, 5), (reduction, 6)]
 
