@@ -33,9 +33,9 @@ target_link_libraries(weft_bench PRIVATE
 target_compile_definitions(weft_bench PRIVATE XTENSOR_USE_XSIMD)
 add_dependencies(weft_bench weft_heap_meter)
 
-# Only for that file: linking with it would flush everyone's subnormals. It calls none of the
+# Only for those files: linking with it would flush everyone's subnormals. They call none of the
 # harness's checks for NaN, of which clang would warn.
-set_property(SOURCE everyday/loops.cpp PROPERTY COMPILE_OPTIONS
+set_property(SOURCE everyday/loops.cpp tokens/loops.cpp PROPERTY COMPILE_OPTIONS
   -ffast-math $<$<CXX_COMPILER_ID:Clang>:-Wno-nan-infinity-disabled>)
 set_property(SOURCE harness/main.cpp PROPERTY COMPILE_DEFINITIONS
   WEFT_BENCH_EIGEN="${Eigen3_VERSION}"

@@ -95,8 +95,9 @@ inline constexpr std::array<std::string_view, 16> everyday_workloads{
     "two_exponentials", "oscillators", "interpolate",       "nine_point"};
 
 /// The other workloads that NumPy and eager PyTorch take part in.
-inline constexpr std::array<std::string_view, 7> library_workloads{
-    "cumsum_last", "cumsum_first", "sort", "argsort", "topk", "scatter_few", "scatter_many"};
+inline constexpr std::array<std::string_view, 11> library_workloads{
+    "cumsum_last",  "cumsum_first", "sort",    "argsort",   "topk", "scatter_few",
+    "scatter_many", "top_k_p_one",  "top_k_p", "top_p_one", "top_p"};
 
 /// `workload` is named without its group.
 inline bool is_headline(std::string_view workload) {

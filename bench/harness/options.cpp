@@ -120,8 +120,8 @@ bool Options::selects(const Entry& entry, Size size) const {
   // Bypassing the cache is no limit for data that fits it.
   if (size == Size::l2 && entry.contestant == limit) return false;
   // These are the same at every size.
-  if (size != sizes.front() &&
-      (entry.group() == "small" || entry.group() == "everyday" || entry.group() == "contended")) {
+  if (size != sizes.front() && (entry.group() == "small" || entry.group() == "tokens" ||
+                                entry.group() == "everyday" || entry.group() == "contended")) {
     return false;
   }
   const auto matches = [&](const std::string& name) { return is_named(entry.workload, name); };

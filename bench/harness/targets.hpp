@@ -152,6 +152,8 @@ inline void add_array_targets(TargetList& list) {
   for (const char* workload : {"cumsum_first", "sort", "argsort", "scatter_few", "scatter_many"})
     against_fastest(workload, 1.05);
   against_fastest("topk", 0.5);
+  for (const char* workload : {"top_k_p_one", "top_k_p", "top_p_one", "top_p"})
+    against_fastest(workload, 1 / 3.0);
   list.time("time, arrays", list.row("matmul_gelu"), Contestant::baseline, 1.1);
 }
 

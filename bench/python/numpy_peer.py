@@ -128,6 +128,15 @@ def next_token(z: Array, out: Array) -> None:
     out[:] = [totals.searchsorted(mark) for totals, mark in zip(t, marks, strict=True)]
 
 
+def token_of_nucleus(z: Array, out: Array, count: int | None = None) -> None:
+    """Sorting values is several times as fast as sorting positions, so the token is looked up."""
+    for i, row in enumerate(z):
+        ranked = np.sort(row if count is None else np.partition(row, -count)[-count:])[::-1]
+        totals = np.exp((ranked - ranked[0]) / k.TEMPERATURE).cumsum()
+        mark = random.random() * totals[totals.searchsorted(k.TOP_P * totals[-1])]
+        out[i] = (row == ranked[totals.searchsorted(mark)]).argmax()
+
+
 def qmul(a: Array, b: Array, out: Array) -> None:
     t = a - np.float32(k.A_ZERO)
     t *= b - np.float32(k.B_ZERO)
@@ -184,6 +193,8 @@ STATEMENTS: dict[str, Statement] = {
     "sort": sort,
     "argsort": lambda x: x.argsort(),
     "topk": topk,
+    **dict.fromkeys(["top_k_p_one", "top_k_p"], lambda z, out: token_of_nucleus(z, out, k.TOP_K)),
+    **dict.fromkeys(["top_p_one", "top_p"], token_of_nucleus),
     "scatter_few": scatter_add,
     "scatter_many": scatter_add,
 }

@@ -61,6 +61,14 @@ def next_token(z: Tensor) -> Tensor:
     return torch.searchsorted(totals, torch.rand(len(z), 1) * totals[:, -1:])
 
 
+def token_of_nucleus(ranked: Tensor, tokens: Tensor) -> Tensor:
+    """A draw by top-p from logits that are in descending order."""
+    totals = (ranked / k.TEMPERATURE).softmax(-1).cumsum_(-1)
+    last = torch.searchsorted(totals, torch.full((len(totals), 1), k.TOP_P))
+    marks = torch.rand(len(totals), 1) * totals.gather(-1, last)
+    return tokens.gather(-1, torch.searchsorted(totals, marks))
+
+
 def scatter_add(indices: Tensor, values: Tensor, bins: Tensor) -> None:
     bins.scatter_add_(0, indices, values)
 
@@ -85,6 +93,8 @@ EAGER: dict[str, Statement] = STATEMENTS | {
     "sort": lambda x: x.sort().values,
     "argsort": lambda x: x.argsort(),
     "topk": lambda x: x.topk(k.TOP_K).indices,
+    **dict.fromkeys(["top_k_p_one", "top_k_p"], lambda z: token_of_nucleus(*z.topk(k.TOP_K))),
+    **dict.fromkeys(["top_p_one", "top_p"], lambda z: token_of_nucleus(*z.sort(descending=True))),
     "scatter_few": scatter_add,
     "scatter_many": scatter_add,
 }

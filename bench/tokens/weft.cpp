@@ -1,9 +1,11 @@
-// Token sampling in weft, and the data of those workloads.
+// Token sampling in weft, the data of those workloads, and the entries of their loops.
 #include <cstdlib>
 
 #include <weft/npy.hpp>
 
+#include "harness/parallel.hpp"
 #include "harness/weft.hpp"
+#include "tokens/loops.hpp"
 #include "tokens/problems.hpp"
 
 namespace bench {
@@ -38,6 +40,22 @@ auto tokens(const Tokens<Rows, K>& problem) {
 }
 
 const Entries entries(Contestant::weft, tokens<1, 50>, tokens<64, 50>, tokens<1, 0>, tokens<64, 0>);
+
+/// Threads share the rows.
+template <index_t Rows, index_t K>
+auto by_loops(const Tokens<Rows, K>& problem) {
+  using P = Tokens<Rows, K>;
+  const auto one_row = [&problem](index_t row) {
+    const std::span z(problem.z + row * P::vocabulary, P::vocabulary);
+    const double uniform = problem.uniforms[static_cast<std::size_t>(row)];
+    problem.out[row] = K == 0 ? loops::token_by_top_p(z, P::temperature, P::p, uniform)
+                              : loops::token_by_top_k_and_p(z, P::temperature, K, P::p, uniform);
+  };
+  return [one_row] { Rows == 1 ? one_row(0) : for_each_row(Rows, one_row); };
+}
+
+const Entries rivals(Contestant::loop, by_loops<1, 50>, by_loops<64, 50>, by_loops<1, 0>,
+                     by_loops<64, 0>);
 
 }  // namespace
 }  // namespace bench

@@ -10,7 +10,7 @@ namespace weft::detail {
 namespace {
 
 /// The fewest digits that stand for `value`, which may have been a `float`.
-std::string number_text(double value) {
+std::string cutoff_text(double value) {
   if (std::isnan(value)) return "NaN";
   std::array<char, 32> text{};
   char* const end = text.data() + text.size();
@@ -23,7 +23,7 @@ std::string number_text(double value) {
 
 void BadCutoff::operator()(const Place& place, double value) const {
   throw ValueError(operation + std::string(is_count ? ": k" : ": p") + place_text(place) + " is " +
-                   number_text(value) +
+                   cutoff_text(value) +
                    (is_count ? "; it must be at least 1" : "; it must be in [0, 1]"));
 }
 
@@ -35,7 +35,8 @@ void check_cutoff_shape(Extents values, Extents logits, const char* operation) {
   if (own.size() <= batch.size() && std::ranges::equal(own, batch.last(own.size()), stretches))
     return;
   throw ShapeError(operation + std::string(": shape ") + shape_text(values) +
-                   " does not give one value for each row of logits of shape " + shape_text(logits));
+                   " does not give one value for each row of logits of shape " +
+                   shape_text(logits));
 }
 
 }  // namespace weft::detail

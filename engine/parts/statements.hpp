@@ -267,19 +267,20 @@ class Statements {
       // A pass that fails must not leave its operand in the destination.
       const bool is_safe = is_fresh || unfailing_pass<Pass> ||
                            (!summary_pass<Pass> && is_read_in_place(operand, target, false));
-      write_through(
-          target, source, is_safe && can_hold(target, source), is_fresh,
-          [&](const auto& result, bool is_new) {
-            if constexpr (is_stored<Operand> || summary_pass<Pass>) {
-              run_on_lines(runner_, source.pass.get(), result, stored(operand), is_new, per_line...);
-            } else {
-              write(result, operand, is_new);
-              run_on_lines(runner_, source.pass.get(), result, result, true, per_line...);
-            }
-          });
+      write_through(target, source, is_safe && can_hold(target, source), is_fresh,
+                    [&](const auto& result, bool is_new) {
+                      if constexpr (is_stored<Operand> || summary_pass<Pass>) {
+                        run_on_lines(runner_, source.pass.get(), result, stored(operand), is_new,
+                                     per_line...);
+                      } else {
+                        write(result, operand, is_new);
+                        run_on_lines(runner_, source.pass.get(), result, result, true, per_line...);
+                      }
+                    });
     };
-    hana::unpack(children(source),
-                 [&](const auto& operand, const auto&... values) { run(operand, stored(values)...); });
+    hana::unpack(children(source), [&](const auto& operand, const auto&... values) {
+      run(operand, stored(values)...);
+    });
   }
 
   template <tree_node Target, view_pass Pass, element T, any_shape S, tree_node Child>

@@ -137,7 +137,8 @@ template <class N>
 inline constexpr bool has_joined_lines = false;
 template <line_pass Pass, element T, any_shape S, tree_node Child>
 inline constexpr bool has_joined_lines<Computed<Pass, T, S, Child>> =
-    !summary_pass<Pass> && cuts_of<Child>.seams != 0 && cuts_of<Child>.blocks() == 0 && !may_repeat_work<Child>;
+    !summary_pass<Pass> && cuts_of<Child>.seams != 0 && cuts_of<Child>.blocks() == 0 &&
+    !may_repeat_work<Child>;
 
 inline namespace WEFT_PACK_NAMESPACE {
 

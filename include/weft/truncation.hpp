@@ -1,5 +1,5 @@
-// Logits along the last axis, with -inf for those that top-k, top-p or min-p sampling drops. All are
-// lazy. Nested ones become one pass, which a `Categorical` of them fuses with its draw.
+// Logits along the last axis, with -inf for those that top-k, top-p or min-p sampling drops. All
+// are lazy. Nested ones become one pass, which a `Categorical` of them fuses with its draw.
 #pragma once
 
 #include <concepts>
@@ -115,23 +115,24 @@ auto truncated(const char* operation, const E& z, const V& parameter) {
 
 /// One category from each row of a truncation, with no array of the logits that it keeps.
 template <int Count, element T, any_shape S, tree_node Logits, tree_node... Arrays>
-auto draw_truncated(Generator& gen, const Computed<Truncate<Count>, T, S, Logits, Arrays...>& node) {
+auto draw_truncated(Generator& gen,
+                    const Computed<Truncate<Count>, T, S, Logits, Arrays...>& node) {
   return hana::unpack(children(node), [&](const Logits& logits, const Arrays&... arrays) {
     const auto rows = with_last_extent(node.shape, dim<1>);
     // As a `let`, the numbers of all the blocks of rows are drawn together.
     const auto uniforms = let_node(node_of(uniform<double>(gen, rows)));
-    const auto checking = combine_operands<index_t>(
-        CheckDraw{}, Scalar<bool>{true},
-        computed_by<index_t>(DrawTruncated{node.pass.get().cutoffs}, rows, logits, uniforms,
-                             arrays...));
+    const auto checking =
+        combine_operands<index_t>(CheckDraw{}, Scalar<bool>{true},
+                                  computed_by<index_t>(DrawTruncated{node.pass.get().cutoffs}, rows,
+                                                       logits, uniforms, arrays...));
     return wrap_node(Checked(node_of(checking), RowReport<Logits>{logits, {"Categorical", true}}));
   });
 }
 
 }  // namespace detail
 
-/// Keeps the `k` largest logits of each row, and all that equal the last of them. `k` is an integer,
-/// or one for each row; it is a `ValueError` if it is below 1.
+/// Keeps the `k` largest logits of each row, and all that equal the last of them. `k` is an
+/// integer, or one for each row; it is a `ValueError` if it is below 1.
 template <expression E, detail::integer_value K>
 [[nodiscard]] auto keep_top_k(const E& z, const K& k) {
   return detail::truncated<detail::Cutoff::Rule::top_k>("keep_top_k", z, k);
@@ -144,8 +145,8 @@ template <expression E, detail::value P>
   return detail::truncated<detail::Cutoff::Rule::top_p>("keep_top_p", z, p);
 }
 
-/// Keeps the logits whose probability is at least `p` times the largest in their row. `p` may be one
-/// for each row; outside [0, 1] it is a `ValueError`.
+/// Keeps the logits whose probability is at least `p` times the largest in their row. `p` may be
+/// one for each row; outside [0, 1] it is a `ValueError`.
 template <expression E, detail::value P>
 [[nodiscard]] auto keep_min_p(const E& z, const P& p) {
   return detail::truncated<detail::Cutoff::Rule::min_p>("keep_min_p", z, p);

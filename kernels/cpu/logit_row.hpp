@@ -55,7 +55,8 @@ class LogitRow {
   T least_of_top_p(double p, T least) {
     const Masses<T> masses = Masses<T>::of(largest_, length_);
     if (count_ < 0 && least > -infinity) gather(least);
-    const index_t total = count_ < 0 ? whole_mass(masses) : measure(masses, candidates_, count_, least);
+    const index_t total =
+        count_ < 0 ? whole_mass(masses) : measure(masses, candidates_, count_, least);
     const index_t wanted = Masses<T>::share(total, p);
     if (count_ < 0) gather(bound_for_sparing(total - wanted, masses));
     return select(masses, wanted, candidates_, count_, least);
@@ -72,7 +73,6 @@ class LogitRow {
     const index_t first = number * block;
     if (first + block <= length_) [[likely]] {
       const T* const from = logits_ + first;
-#pragma GCC unroll 4
       for (index_t i = 0; i != block; i += lanes) visit(i, V::load(from + i));
     } else {
       for (index_t i = 0; i < length_ - first; i += lanes) visit(i, V::load(tail_ + i));
@@ -150,15 +150,17 @@ class LogitRow {
     T* last = candidates_;
     for (index_t number = 0; number != blocks_; ++number) {
       if (!reaches(number, bound)) continue;
-      each_pack(number, [&](index_t /*offset*/, V x)
-                            WEFT_INLINED { last = store_compressed<Chosen::from>(last, x, bound); });
+      each_pack(number, [&](index_t /*offset*/, V x) WEFT_INLINED {
+        last = store_compressed<Chosen::from>(last, x, bound);
+      });
     }
     count_ = closed(candidates_, last);
   }
 
   /// The count or the mass of those of a list that are at least `least`.
   template <class Measure>
-  static WEFT_HOST_INLINE index_t measure(const Measure how, const T* list, index_t count, T least) {
+  static WEFT_HOST_INLINE index_t measure(const Measure how, const T* list, index_t count,
+                                          T least) {
     decltype(how.from(V(), V())) sum(0);
     for (index_t i = 0; i < count; i += lanes) sum = sum + how.from(V::load(list + i), V(least));
     return sum_of(sum);

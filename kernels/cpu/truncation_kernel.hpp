@@ -42,7 +42,8 @@ class TruncationKernel {
             reinterpret_cast<T*>(scratch + sums_bytes(work.length)));
     const T least = threshold_of(work, number, row);
     if (work.kept != nullptr) {
-      write(work.logits + number * work.length, work.kept + number * work.length, work.length, least);
+      write(work.logits + number * work.length, work.kept + number * work.length, work.length,
+            least);
     } else if (is_drawable(row.largest())) {
       work.drawn[number] = draw(row, work.length, V(std::max(least, -math::largest_finite<T>)),
                                 work.uniforms[number], reinterpret_cast<double*>(scratch));

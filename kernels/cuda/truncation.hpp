@@ -36,7 +36,8 @@ class BlockRow {
   [[nodiscard]] WEFT_INLINE T largest() const { return largest_; }
 
   [[nodiscard]] WEFT_INLINE T least_of_top_k(index_t k, T least) const {
-    return search(least, [](T /*logit*/) { return index_t{1}; }, [k](index_t /*all*/) { return k; });
+    return search(
+        least, [](T /*logit*/) { return index_t{1}; }, [k](index_t /*all*/) { return k; });
   }
 
   [[nodiscard]] WEFT_INLINE T least_of_top_p(double p, T least) const {
@@ -90,7 +91,8 @@ class BlockRow {
   [[nodiscard]] WEFT_INLINE T find_largest() const {
     const auto merge = [](T a, T b) { return a < b || any_lane(is_nan(V(b))) ? b : a; };
     T own = -math::infinity<T>;
-    for (index_t i = thread_.id(); i < length_; i += thread_.threads()) own = merge(own, logits_[i]);
+    for (index_t i = thread_.id(); i < length_; i += thread_.threads())
+      own = merge(own, logits_[i]);
     return combined(thread_, {0, thread_.threads()}, own, true, merge);
   }
 

@@ -83,8 +83,7 @@ struct Masses {
 
   /// The least mass that is a share `p` of `total`; at least 1.
   static WEFT_INLINE index_t share(index_t total, double p) {
-    const index_t rest =
-        p > 0 ? static_cast<index_t>((1 - p) * static_cast<double>(total)) : total;
+    const index_t rest = p > 0 ? static_cast<index_t>((1 - p) * static_cast<double>(total)) : total;
     return rest < total ? total - rest : 1;
   }
 };

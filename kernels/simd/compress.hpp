@@ -32,7 +32,9 @@ template <Chosen How, float_lanes V>
 WEFT_HOST_INLINE lane_t<V>* store_compressed(lane_t<V>* to, V x, V bound) {
 #ifdef WEFT_AVX512
   // Compressing straight to memory takes some processors a hundred cycles.
-  constexpr int order = How == Chosen::below ? _CMP_LT_OQ : How == Chosen::from ? _CMP_GE_OQ : _CMP_GT_OQ;
+  constexpr int order = How == Chosen::below  ? _CMP_LT_OQ
+                        : How == Chosen::from ? _CMP_GE_OQ
+                                              : _CMP_GT_OQ;
   if constexpr (V::size == 16) {
     const __mmask16 set = _mm512_cmp_ps_mask(x.part[0], bound.part[0], order);
     _mm512_storeu_ps(to, _mm512_mask_compress_ps(x.part[0], set, x.part[0]));
@@ -43,7 +45,9 @@ WEFT_HOST_INLINE lane_t<V>* store_compressed(lane_t<V>* to, V x, V bound) {
     return to + __builtin_popcount(set);
   }
 #else
-  const auto chosen = How == Chosen::below ? x < bound : How == Chosen::from ? bound <= x : bound < x;
+  const auto chosen = How == Chosen::below  ? x < bound
+                      : How == Chosen::from ? bound <= x
+                                            : bound < x;
 #ifdef __AVX2__
   // A double is two lanes that are chosen together.
   const auto set = static_cast<unsigned>(_mm256_movemask_ps(__m256(chosen.bits.part[0])));

@@ -22,8 +22,9 @@ void check_truncations(Pattern pattern, index_t length) {
   const Both k(tensor<index_t>({1, 50, length}));
   check_bits([](const auto& a, const auto& n) { return keep_top_p(keep_top_k(a, n), 0.9); }, z, k);
   check_bits([](const auto& a) { return keep_top_k(keep_min_p(a, 0.05), 9); }, z);
-  check_bits([](const auto& a, const auto& n) { return token_of(keep_top_p(keep_top_k(a, n), 0.9)); },
-             z, k);
+  check_bits(
+      [](const auto& a, const auto& n) { return token_of(keep_top_p(keep_top_k(a, n), 0.9)); }, z,
+      k);
 }
 
 TEST_CASE("a warp, some warps and the largest block keep and draw what the CPU does") {

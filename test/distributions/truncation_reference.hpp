@@ -43,8 +43,8 @@ Row<T> top_p(const Row<T>& row, double p) {
   long double total = 0;
   for (const T x : sorted) total += weight(x);
   long double sum = 0;
-  return from_least(row,
-                    *std::ranges::find_if(sorted, [&](T x) { return (sum += weight(x)) >= p * total; }));
+  return from_least(
+      row, *std::ranges::find_if(sorted, [&](T x) { return (sum += weight(x)) >= p * total; }));
 }
 
 template <std::floating_point T>

@@ -45,7 +45,9 @@ def truncated(least_of, x, parameter):
         ends = [np.where(value == 1, 1, np.minimum(value * (1 + e), 1)) for e in (-MARGIN, MARGIN)]
     one, other = (np.where(has_nan, -np.inf, least_of(ranked, each)) for each in ends)
     result = Values(np.where(x.low < one, -np.inf, x.low).astype(x.low.dtype))
-    return result.flagged((one != other) * UNKNOWN).flagged(line_flags(x, -1)).flagged(parameter.flags)
+    return (
+        result.flagged((one != other) * UNKNOWN).flagged(line_flags(x, -1)).flagged(parameter.flags)
+    )
 
 
 def cutoff(grower, want):

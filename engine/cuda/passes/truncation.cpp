@@ -8,12 +8,12 @@ namespace weft::detail::cuda {
 namespace {
 
 /// Each thread has some sixteen logits of a row, if a block can have that many threads.
-Grid grid_for(index_t rows, index_t length) {
+Grid truncation_grid(index_t rows, index_t length) {
   return {std::min(rows, most_blocks),
           std::max(power_for(ceil_div(length, 16), largest_block), warp_size)};
 }
 
-index_t sums_bytes(index_t rows, index_t length) {
+index_t block_sums_bytes(index_t rows, index_t length) {
   return rows * ceil_div(length, long_inversion_block) * index_t{sizeof(double)};
 }
 
@@ -29,13 +29,13 @@ void queue_truncation(const Truncation<T>& work, const void* kernel, const Cuda&
     submission.use(work.drawn, true);
     submission.use(work.uniforms, false);
     arguments.sums =
-        reinterpret_cast<double*>(submission.scratch(sums_bytes(work.rows, work.length)));
+        reinterpret_cast<double*>(submission.scratch(block_sums_bytes(work.rows, work.length)));
   }
   submission.use(work.logits, false);
   for (const double* array : work.arrays) {
     if (array != nullptr) submission.use(array, false);
   }
-  Grid grid = grid_for(work.rows, work.length);
+  Grid grid = truncation_grid(work.rows, work.length);
   grid.shared_bytes = sizeof(TruncationMemory<T>);
   submission.launch(kernel, grid, &arguments);
   submission.finish();
@@ -45,10 +45,10 @@ template void queue_truncation(const Truncation<float>&, const void*, const Cuda
 template void queue_truncation(const Truncation<double>&, const void*, const Cuda&);
 
 Plan describe_truncation(const char* name, index_t rows, index_t length, bool draws) {
-  const Grid grid = grid_for(rows, length);
+  const Grid grid = truncation_grid(rows, length);
   return parts::plan_of_pass(
       name, 1, static_cast<int>(std::min<index_t>(grid.blocks * grid.threads, 1 << 30)),
-      draws ? sums_bytes(rows, length) : 0);
+      draws ? block_sums_bytes(rows, length) : 0);
 }
 
 }  // namespace weft::detail::cuda
