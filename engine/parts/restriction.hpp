@@ -264,7 +264,7 @@ class Restriction {
     return results_.of(node, region.indexing(node.shape.extents(), Cut & varying_slots<S>), [&] {
       auto lines = runner_.template allocate<T>(cut_shape<Cut>(node.shape, region));
       if (lines.shape.size() == 0) return lines;
-      if constexpr (contents_of<Child>.joins) {
+      if constexpr (cuts_of<Child>.seams != 0) {
         write_joined<Cut & varying_slots<S>>(lines, only_child(node), region);
         runner_.run(node.pass.get(), lines, lines);
       } else {

@@ -106,6 +106,13 @@ TEST_CASE("k and p may be one for each row, in any block and on any thread") {
   CHECK((elements(eval(keep_top_k(z(9), k(range(3, 4))))) == top_k(row_of(z, 9), 4)));
 }
 
+TEST_CASE("a k for each row reaches logits that a scan of a join gives") {
+  const Rows<> z = logits_of<float>(Pattern::normal, 20, 30);
+  const auto sums = cumsum(concat(z, z, axis<1>));
+  check_rows<float>(keep_top_k(sums, full<int>(3, 20)), sums,
+                    [](const auto& row) { return top_k(row, 3); });
+}
+
 TEST_CASE("truncation in place, of strided rows and of other types") {
   const Rows<> z = logits_of<float>(Pattern::normal, 40, 40);
   Rows<> y = z;

@@ -97,7 +97,7 @@ def case_lines(case):
         step = f"{contents.step}{'' if buffer.type.is_float else 'ULL'}"
         numbers = [buffer.size, buffer.seed, contents.first, f"{contents.count}U", step]
         made = f"fill<{type_}>({listed(numbers)})"
-        lines.append(f"auto {name} = {made if case.side is HOST else f'to_device({made})'};")
+        lines.append(f"auto {name} = {made if case.side == HOST else f'to_device({made})'};")
         for place, value in buffer.patches.items():
             lines.append(f"{name}({place}) = static_cast<{type_}>({number_literal(value)});")
     parameters = case.statement.parameters

@@ -96,7 +96,7 @@ def scan(grower, want):
     child = grower.tree(want.below(type=grower.any_type(sources), is_exact=is_exact))
 
     def compute(case, x):
-        return meaning(nodes.in_lanes(x, want.type), axis, case.side is HOST)
+        return meaning(nodes.in_lanes(x, want.type), axis, case.side == HOST)
 
     text = f"{name}({child.text}, {text})"
     return Node(text, want.type, want.shape, [child], compute, is_part=True)
