@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <concepts>
 
 #include <weft/engine/cuda/passes/truncation.cuh>
 #include <weft/engine/cuda/runtime/submission.cuh>
@@ -17,10 +18,8 @@ index_t block_sums_bytes(index_t rows, index_t length) {
   return rows * ceil_div(length, long_inversion_block) * index_t{sizeof(double)};
 }
 
-}  // namespace
-
 template <std::floating_point T>
-void queue_truncation(const Truncation<T>& work, const void* kernel, const Cuda& executor) {
+void submit_truncation(const Truncation<T>& work, const void* kernel, const Cuda& executor) {
   Submission submission(stream_of(executor));
   typename TruncationBody<T>::Arguments arguments{work};
   if (work.kept != nullptr) {
@@ -41,8 +40,15 @@ void queue_truncation(const Truncation<T>& work, const void* kernel, const Cuda&
   submission.finish();
 }
 
-template void queue_truncation(const Truncation<float>&, const void*, const Cuda&);
-template void queue_truncation(const Truncation<double>&, const void*, const Cuda&);
+}  // namespace
+
+void queue_truncation(const Truncation<float>& work, const void* kernel, const Cuda& executor) {
+  submit_truncation(work, kernel, executor);
+}
+
+void queue_truncation(const Truncation<double>& work, const void* kernel, const Cuda& executor) {
+  submit_truncation(work, kernel, executor);
+}
 
 Plan describe_truncation(const char* name, index_t rows, index_t length, bool draws) {
   const Grid grid = truncation_grid(rows, length);

@@ -1,8 +1,6 @@
 // Truncation on the GPU.
 #pragma once
 
-#include <concepts>
-
 #include <weft/engine/cuda/execute.cuh>
 #include <weft/engine/diagnostics/explain.hpp>
 #include <weft/engine/nodes/truncation.hpp>
@@ -11,9 +9,10 @@
 namespace weft::detail {
 namespace cuda {
 
-/// Queues `work`. `kernel` is that of `TruncationBody<T>`.
-template <std::floating_point T>
-void queue_truncation(const Truncation<T>& work, const void* kernel, const Cuda& executor);
+/// Queues `work`, whose `TruncationBody` is `kernel`. These are no template, since compilers give a
+/// constrained one different symbols.
+void queue_truncation(const Truncation<float>& work, const void* kernel, const Cuda& executor);
+void queue_truncation(const Truncation<double>& work, const void* kernel, const Cuda& executor);
 
 Plan describe_truncation(const char* name, index_t rows, index_t length, bool draws);
 
