@@ -67,13 +67,35 @@ template <tree_node Part, class N, tree_node... Children>
 inline constexpr bool feeds_lines<Part, N, hana::basic_tuple<Children...>> =
     kind_of<N> == Kind::lines ? occurrences<Part, N> != 0 : (feeds_lines<Part, Children> || ...);
 
+/// Whether the line pass `Part` is stored whole for some reader in the subtree of `N`, such as a
+/// gather. `IsUncut` says that `N` has such a reader itself.
+template <tree_node Part, class N, bool IsUncut = false, class Children = children_t<N>>
+inline constexpr bool is_stored_whole = false;
+template <tree_node Part, class N, bool IsUncut, tree_node... Children>
+  requires(occurrences<Part, N> != 0)
+inline constexpr bool is_stored_whole<Part, N, IsUncut, hana::basic_tuple<Children...>> = [] {
+  constexpr bool has_blocks = cuts_of<N>.blocks() != 0 && cuts_of<N>.is_summary;
+  constexpr bool is_apart = has_blocks || kind_of<N> == Kind::lines || kind_of<N> == Kind::pass ||
+                            kind_of<N> == Kind::held;
+  constexpr bool is_uncut = kind_of<N> == Kind::whole || (IsUncut && !is_apart);
+  return (IsUncut && std::same_as<Part, N>) || (is_stored_whole<Part, Children, is_uncut> || ...);
+}();
+
+template <tree_node Part, class Roots>
+inline constexpr bool is_stored_for_any = false;
+template <tree_node Part, tree_node... Roots>
+  requires(kind_of<Part> == Kind::lines)
+inline constexpr bool is_stored_for_any<Part, hana::basic_tuple<Roots...>> =
+    (is_stored_whole<Part, Roots> || ...);
+
 /// The rules for the statement with this `Source`, which is cut along `Cut`. It is one of those
 /// that evaluate the trees `Roots`, a `hana::basic_tuple`.
 template <class Roots, tree_node Source, Mode M, unsigned Cut, bool UsesBlocks>
 class Rules {
   template <tree_node N>
   static constexpr bool leaves(unsigned cut) {
-    if (hides_cut<N>(UsesBlocks)) return true;
+    // Blocks do not compute again what is in memory anyway.
+    if (hides_cut<N>(UsesBlocks) || is_stored_for_any<N, Roots>) return true;
     return M == Mode::whole || M == Mode::joins_stored
                ? leaves_whole_statement<N>(M, UsesBlocks)
                : leaves_cut_statement<N>(M, UsesBlocks, cut);

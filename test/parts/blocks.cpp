@@ -40,6 +40,15 @@ TEST_CASE("blocks do not repeat a function that is broadcast below a lazy slice"
   CHECK(calls == block_columns);
 }
 
+TEST_CASE("a scan that a gather needs whole is not computed again for a reduction") {
+  std::atomic<index_t> calls = 0;
+  const auto x = ones<float>(block_rows, block_columns);
+  const auto sums = cumsum(elementwise([&calls](float v) { return ++calls, v; }, x));
+  const auto result = eval(take(sums, tensor<int>({1}), axis<1>) + max(sums, axis<1>, keepdims));
+  CHECK(values(result) == repeated(block_columns + 2, block_rows));
+  CHECK(calls == x.size());
+}
+
 TEST_CASE("a sum has one value where it feeds a scan and where it is read beside that") {
   Generator generator(1);
   const auto x = eval(uniform<double>(generator, shape(block_rows, block_columns)));
