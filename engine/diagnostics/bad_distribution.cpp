@@ -101,6 +101,11 @@ void check_draw_count(index_t draws) {
   throw ShapeError("multinomial: the number of draws, " + std::to_string(draws) + ", is negative");
 }
 
+void check_permutation_length(index_t length) {
+  if (length >= 0) return;
+  throw ShapeError("permutation: the length, " + std::to_string(length) + ", is negative");
+}
+
 void report_bad_row(const FlatNode& rows, const RowRule& rule) {
   const index_t categories = rows.extents().back();
   RowSurvey survey(rule);
@@ -125,9 +130,15 @@ void throw_mean_not_finite(const Place& place, Real mean) {
                    value_text(static_cast<double>(mean.value)) + "; it must be finite");
 }
 
-void throw_stddev_not_positive(const Place& place, Real stddev) {
-  throw ValueError("Normal: stddev" + place_text(place) + " is " +
-                   value_text(static_cast<double>(stddev.value)) +
+void throw_bad_poisson_rate(const Place& place, Real rate, Real /*most*/) {
+  throw ValueError("Poisson: rate" + place_text(place) + " is " +
+                   value_text(static_cast<double>(rate.value)) +
+                   "; it must be finite and at least 0");
+}
+
+void NotPositive::operator()(const Place& place, Real parameter) const {
+  throw ValueError(name + place_text(place) + " is " +
+                   value_text(static_cast<double>(parameter.value)) +
                    "; it must be positive and finite");
 }
 

@@ -19,12 +19,22 @@ void check_row_length(Extents extents, const RowRule& rule);
 /// Throws `ShapeError` if the number of draws is negative.
 void check_draw_count(index_t draws);
 
+/// Throws `ShapeError` if the length of a permutation is negative.
+void check_permutation_length(index_t length);
+
 /// Evaluates `rows`, and throws a `ValueError` for the first that breaks the rule, if there is one.
 void report_bad_row(const FlatNode& rows, const RowRule& rule);
 
 [[noreturn]] void throw_bad_logit(const Place& place, Real logit);
 [[noreturn]] void throw_mean_not_finite(const Place& place, Real mean);
-[[noreturn]] void throw_stddev_not_positive(const Place& place, Real stddev);
+[[noreturn]] void throw_bad_poisson_rate(const Place& place, Real rate, Real most);
+
+/// Throws for a parameter that is not positive and finite.
+struct NotPositive {
+  const char* name;  ///< With that of its distribution, as in "Normal: stddev".
+
+  [[noreturn]] void operator()(const Place& place, Real parameter) const;
+};
 
 /// Throws a `ShapeError` unless the last extents are equal.
 void check_same_categories(Extents p, Extents q, const char* operation);

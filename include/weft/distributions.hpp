@@ -30,6 +30,14 @@ void check_outcome_shape(const S& batch, const X& x) {
   }
 }
 
+/// Whether the last static extents of two shapes may be equal.
+template <any_shape A, any_shape B>
+constexpr bool may_have_same_categories() {
+  const index_t a = A::static_extents.back();
+  const index_t b = B::static_extents.back();
+  return a == b || a == dyn || b == dyn;
+}
+
 /// The parameter of a `Bernoulli`, checked.
 template <probs_or_logits P>
 auto checked_chance(const P& parameter) {
@@ -41,13 +49,13 @@ auto checked_chance(const P& parameter) {
   }
 }
 
-/// The `stddev` of a `Normal` as a node; or else the one compile error, and a scalar to stand in.
-template <std::floating_point T, value M, value S>
-auto scale_beside(const M& /*mean*/, const S& stddev) {
-  if constexpr (shapes_broadcast<shape_t<M>, shape_t<S>>) {
-    return parameter_as<T>(stddev);
+/// The second of two parameters as a node; or else the one compile error, and a scalar to stand in.
+template <std::floating_point T, value A, value B>
+auto parameter_beside(const A& /*first*/, const B& second) {
+  if constexpr (shapes_broadcast<shape_t<A>, shape_t<B>>) {
+    return parameter_as<T>(second);
   } else {
-    static_assert(shapes_broadcast<shape_t<M>, shape_t<S>>, "weft: cannot broadcast these shapes");
+    static_assert(shapes_broadcast<shape_t<A>, shape_t<B>>, "weft: cannot broadcast these shapes");
     return Scalar<T>{1};
   }
 }
@@ -58,11 +66,16 @@ auto checked_location(const Node& mean) {
   return wrap_node(checked_by<LocationRule>(throw_mean_not_finite, mean));
 }
 
-/// The `stddev` of a `Normal`, checked.
+/// A parameter that must be positive and finite, as a concentration must, checked. `name` starts
+/// its error.
 template <tree_node Node>
-auto checked_scale(const Node& stddev) {
-  return wrap_node(checked_by<ScaleRule>(throw_stddev_not_positive, stddev));
+auto checked_positive(const Node& parameter, const char* name) {
+  return wrap_node(checked_by<ConcentrationRule>(NotPositive{name}, parameter));
 }
+
+/// The type of such a parameter.
+template <tree_node Node>
+using positive_t = decltype(checked_positive(std::declval<Node>(), ""));
 
 }  // namespace detail
 
@@ -231,7 +244,8 @@ class Normal {
   template <detail::value M, detail::value S>
   Normal(const M& mean, const S& stddev)
       : mean_(detail::checked_location(detail::parameter_as<T>(mean))),
-        stddev_(detail::checked_scale(detail::scale_beside<T>(mean, stddev))),
+        stddev_(
+            detail::checked_positive(detail::parameter_beside<T>(mean, stddev), "Normal: stddev")),
         shape_(detail::broadcast_shapes("Normal", mean_.shape(), stddev_.shape())) {}
 
   /// The logarithm of the density at each of `x`, which broadcasts with the batch.
@@ -267,12 +281,13 @@ class Normal {
   }
 
   decltype(detail::checked_location(std::declval<Mean>())) mean_;
-  decltype(detail::checked_scale(std::declval<Stddev>())) stddev_;
+  detail::positive_t<Stddev> stddev_;
   detail::broadcast_t<detail::shape_of_t<Mean>, detail::shape_of_t<Stddev>> shape_;
 };
 
 template <detail::value M, detail::value S, class T = detail::floating_t<detail::promoted_t<M, S>>>
-Normal(const M& mean, const S& stddev) -> Normal<T, decltype(detail::parameter_as<T>(mean)),
-                                                 decltype(detail::scale_beside<T>(mean, stddev))>;
+Normal(const M& mean, const S& stddev)
+    -> Normal<T, decltype(detail::parameter_as<T>(mean)),
+              decltype(detail::parameter_beside<T>(mean, stddev))>;
 
 }  // namespace weft

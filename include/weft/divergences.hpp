@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include <weft/distributions.hpp>
+#include <weft/gamma_family.hpp>
 
 namespace weft {
 namespace detail {
@@ -25,14 +26,6 @@ auto surprise(const LogP& log_p, const LogQ& log_q) {
 /// The type in which both distributions are normalised and compared.
 template <class P, class Q>
 using joint_t = std::common_type_t<typename P::value_type, typename Q::value_type>;
-
-/// Whether the last static extents of two shapes may be equal.
-template <any_shape A, any_shape B>
-constexpr bool may_have_same_categories() {
-  const index_t a = A::static_extents.back();
-  const index_t b = B::static_extents.back();
-  return a == b || a == dyn || b == dyn;
-}
 
 struct Divergence {
   template <Measure M, probs_or_logits P, probs_or_logits Q>
@@ -78,9 +71,62 @@ struct Divergence {
     }
   }
 
+  template <Measure M, class... P, class... Q>
+  static auto between(const Gamma<P...>& p, const Gamma<Q...>& q) {
+    broadcast_shapes(name<M>, p.shape_, q.shape_);
+    return from_wide<M>(p, q,
+                        gamma_divergence(widened(p.concentration_), widened(q.concentration_),
+                                         widened(q.rate_) / widened(p.rate_)));
+  }
+
+  template <Measure M, class... P, class... Q>
+  static auto between(const Beta<P...>& p, const Beta<Q...>& q) {
+    broadcast_shapes(name<M>, p.shape_, q.shape_);
+    const auto n = p.total();
+    const auto m = q.total();
+    return from_wide<M>(p, q,
+                        gamma_divergence(widened(p.a_), widened(q.a_), m / n) +
+                            gamma_divergence(widened(p.b_), widened(q.b_), m / n) -
+                            above_tangent(n, m));
+  }
+
+  template <Measure M, tree_node P, tree_node Q>
+  static auto between(const Dirichlet<P>& p, const Dirichlet<Q>& q) {
+    check_same_categories(p.rows_.shape().extents(), q.rows_.shape().extents(), name<M>);
+    broadcast_shapes(name<M>, p.rows_.shape(), q.rows_.shape());
+    const auto n = p.total();
+    const auto m = q.total();
+    // Equal rows in different layouts may round their sums differently, and must still give 0. To
+    // take such sums as equal costs only the square of their relative difference.
+    const auto is_same = abs(m - n) <= 0x1p-48 * n;
+    const auto terms =
+        gamma_divergence(widened(p.rows_), widened(q.rows_), where(is_same, 1, m / n));
+    return from_wide<M>(
+        p, q,
+        drop_slots<last_axis>(total_of<last_axis>(terms) - where(is_same, 0, above_tangent(n, m))));
+  }
+
+  template <Measure M, tree_node P, tree_node Q>
+  static auto between(const Poisson<P>& p, const Poisson<Q>& q) {
+    static_assert(M == Measure::kl, "weft: a Poisson has no entropy or cross_entropy");
+    broadcast_shapes(name<M>, p.rate_.shape(), q.rate_.shape());
+    return from_wide<Measure::kl>(p, q,
+                                  apply_operation<Deviance>(widened(p.rate_), widened(q.rate_), 1));
+  }
+
  private:
   template <Measure M>
   static constexpr const char* name = M == Measure::kl ? "kl_divergence" : "cross_entropy";
+
+  /// The measure in the gamma family, from the divergence in `double`.
+  template <Measure M, class P, class Q, expression Wide>
+  static auto from_wide(const P& p, const Q& /*q*/, const Wide& divergence) {
+    if constexpr (M == Measure::kl) {
+      return as_type<joint_t<P, Q>>(relu(divergence));
+    } else {
+      return as_type<joint_t<P, Q>>(p.wide_entropy() + divergence);
+    }
+  }
 
   template <Measure M, bool Outcome, probs_or_logits P, probs_or_logits Q>
   static auto bernoulli_term(const Bernoulli<P>& p, const Bernoulli<Q>& q) {
@@ -98,30 +144,51 @@ template <probs_or_logits P, probs_or_logits Q>
 inline constexpr bool is_one_family<Bernoulli<P>, Bernoulli<Q>> = true;
 template <class... P, class... Q>
 inline constexpr bool is_one_family<Normal<P...>, Normal<Q...>> = true;
+template <class... P, class... Q>
+inline constexpr bool is_one_family<Gamma<P...>, Gamma<Q...>> = true;
+template <class... P, class... Q>
+inline constexpr bool is_one_family<Beta<P...>, Beta<Q...>> = true;
+template <tree_node P, tree_node Q>
+inline constexpr bool is_one_family<Dirichlet<P>, Dirichlet<Q>> = true;
+template <tree_node P, tree_node Q>
+inline constexpr bool is_one_family<Poisson<P>, Poisson<Q>> = true;
 
 template <class P, class Q>
 inline constexpr bool categories_agree = true;
 template <probs_or_logits P, probs_or_logits Q>
 inline constexpr bool categories_agree<Categorical<P>, Categorical<Q>> =
     may_have_same_categories<typename P::shape_type, typename Q::shape_type>();
+template <tree_node P, tree_node Q>
+inline constexpr bool categories_agree<Dirichlet<P>, Dirichlet<Q>> =
+    may_have_same_categories<shape_of_t<P>, shape_of_t<Q>>();
 
-/// A `Categorical`, a `Bernoulli` or a `Normal`.
+/// One of weft's distributions.
 template <class D>
 concept distribution = is_one_family<D, D>;
+
+/// Some expression in the shape of a distribution's batch.
+template <distribution D>
+auto over_batch(const D& d) {
+  if constexpr (requires { d.entropy(); }) {
+    return d.entropy();
+  } else {
+    return d.log_prob(0);
+  }
+}
 
 /// The measure, or else the one compile error.
 template <Measure M, distribution P, distribution Q>
 auto measure(const P& p, const Q& q) {
-  constexpr bool batches_agree = broadcastable<decltype(p.entropy()), decltype(q.entropy())>;
+  constexpr bool batches_agree = broadcastable<decltype(over_batch(p)), decltype(over_batch(q))>;
   if constexpr (!is_one_family<P, Q>) {
     static_assert(never<P>, "weft: the two distributions must be of one family");
-    return p.entropy();
+    return over_batch(p);
   } else if constexpr (!categories_agree<P, Q>) {
     static_assert(never<P>, "weft: the numbers of categories differ");
-    return p.entropy();
+    return over_batch(p);
   } else if constexpr (!batches_agree) {
     static_assert(never<P>, "weft: cannot broadcast the batches of these distributions");
-    return p.entropy();
+    return over_batch(p);
   } else {
     return Divergence::between<M>(p, q);
   }

@@ -42,7 +42,9 @@
 #include <weft/multinomial.hpp>
 #include <weft/truncation.hpp>
 #include <weft/distributions.hpp>
+#include <weft/gamma_family.hpp>
 #include <weft/divergences.hpp>
+#include <weft/permutation.hpp>
 #include <weft/quantized.hpp>
 #include <weft/quantization.hpp>
 // clang-format on

@@ -102,17 +102,22 @@ WEFT_INLINE V lgamma(V x) {
   return positive_lgamma(x);
 }
 
+/// digamma(x + step), for a `step` of 0 or 1 that brings `x` between 1/2 and 5/2.
+template <float_lanes V>
+WEFT_INLINE V digamma_near_root(V x, V step) {
+  using T = lane_t<V>;
+  const V from_root = (x - (V(digamma_root_0<T>) - step)) - V(digamma_root_1<T>);
+  return mul_add(from_root, digamma_series(x - (V(1.5) - step)), from_root) / (x + step);
+}
+
 /// digamma(x) for `x >= -1/2` or NaN.
 template <float_lanes V>
 WEFT_INLINE V unreflected_digamma(V x) {
   using T = lane_t<V>;
   // Below the series, digamma(x) is digamma(x + 1) - 1 / x.
   const auto is_first = x < V(0.5);
-  const V step = zero_unless(is_first, V(1));
-  const V from_root = (x - (V(digamma_root_0<T>) - step)) - V(digamma_root_1<T>);
-  const V excess = digamma_series(x - (V(1.5) - step));
   const V near =
-      mul_add(from_root, excess, from_root) / (x + step) - zero_unless(is_first, V(1) / x);
+      digamma_near_root(x, zero_unless(is_first, V(1))) - zero_unless(is_first, V(1) / x);
   const V far = BaseE::log(factor_normal(x)) - digamma_shortfall(x);
   return select(x < V(stirling_start), near, select(x < V(infinity<T>), far, x));
 }

@@ -61,14 +61,6 @@ struct LocationRule : ParameterRule {
   }
 };
 
-/// Refuses the `stddev` of a `Normal` unless it is positive and finite.
-struct ScaleRule : ParameterRule {
-  template <float_lanes V>
-  WEFT_INLINE auto operator()(V stddev) const {
-    return !((stddev > V(0)) & is_in_range(stddev));
-  }
-};
-
 /// `(a - b) * scale` for a small power of two, also where the difference itself would overflow.
 struct ScaledDifference : FloatingOp<Cost::low> {
   static constexpr const char* name = "scaled_difference";

@@ -35,6 +35,8 @@ class Precise {
   friend Precise exp(const Precise& x) { return of(mpfr_exp, x); }
   friend Precise log(const Precise& x) { return of(mpfr_log, x); }
   friend Precise log1p(const Precise& x) { return of(mpfr_log1p, x); }
+  friend Precise lgamma(const Precise& x) { return of(mpfr_lngamma, x); }
+  friend Precise digamma(const Precise& x) { return of(mpfr_digamma, x); }
 
  private:
   template <class Function, class... Arguments>

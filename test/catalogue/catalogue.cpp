@@ -122,6 +122,13 @@ std::vector<Statement> checks() {
                           Generator generator(1);
                           return normal(generator, mirrored(x), x, x.shape());
                         })),
+      checked(assigning("gamma density",
+                        [](const Matrix<>& x) { return Gamma(x, 2).log_prob(mirrored(x)); })),
+      checked(assigning("Poisson divergence",
+                        [](const Matrix<>& x) { return kl_divergence(Poisson(x), Poisson(1.F)); })),
+      checked(
+          assigning("Dirichlet entropy",
+                    [](const Matrix<>& x) { return x + Dirichlet(x).entropy()(all, newaxis); })),
       checked(assigning("draws with replacement",
                         [](const Matrix<>& x) { return some_draws(x, with_replacement); })),
       checked(assigning("draws without replacement",
@@ -176,6 +183,11 @@ std::vector<Statement> passes() {
       assigning("truncation",
                 [](const Matrix<>& x) { return keep_top_p(keep_top_k(mirrored(x), 9), 0.9); }),
       checked(assigning("truncated draws", [](const Matrix<>& x) { return some_tokens(x); })),
+      assigning("shuffled rows",
+                [](const Matrix<>& x) {
+                  Generator generator(1);
+                  return take(x, permutation(generator, x.shape()[0]), axis<0>);
+                }),
       assigning("medians", [](const Matrix<>& x) { return x - median(x, last, keepdims); }),
       by_blas(assigning("product", [](const Matrix<>& x) { return corner_product(x); })),
       assigning<std::uint8_t>("product of bytes", [](const auto& x) { return corner_product(x); }),

@@ -59,6 +59,7 @@ TEST_CASE("every kind of statement on no columns") {
                           {"total", "(1, 1){0}"},
                           {"argmax", "ShapeError"},
                           {"pairs", "(2, 2){0, 0, 0, 0}"},
+                          {"Dirichlet entropy", "ValueError"},
                           {"draws with replacement", "ValueError"},
                           {"draws without replacement", "ValueError"}});
 }

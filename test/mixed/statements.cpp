@@ -75,6 +75,8 @@ bool reach_other_kernels(Tensor<float, dyn>& out, const View<const float, dyn>& 
   out = roll(x, 1) + cumsum(x) + sort(x) + median(x) + pad(x, {{0, 0}}) + reshape(x + 1, -1) +
         matmul(x(all, newaxis) * x, x) + searchsorted(x, x) + nansum(x) + topk(x, 1).values;
   out = keep_top_k(x, 1) + Categorical(logits(keep_top_p(x * 2, x(0)))).sample(generator);
+  out = Beta(x, x).entropy() + kl_divergence(Poisson(x), Poisson(x)) + Dirichlet(x).log_prob(x) +
+        take(x, permutation(generator, x.size()));
   assign(square_matrix, matmul(square_matrix, square_matrix));
   scatter_add(out, argsort(x), cummax(x(newaxis) * 2)(0));
   out = unique(extract(x > 0, x)) + bincount(nonzero(x), 1) + zeros_like(x) + lgamma(x);

@@ -1,12 +1,14 @@
 """Rules for what distributions compute, with the textbook formulas in long double."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import nodes
 import numpy as np
 from elements import DOUBLE, FLOAT
 from meanings import checked
 from nodes import CHECKED_READS, Node
+from scipy.special import digamma, gammaln
 from values import Values, approximately, fold
 
 RELATIVE_ERROR = {FLOAT: 1e-5, DOUBLE: 1e-13}
@@ -75,6 +77,33 @@ def normal(grower, want, shape):
     return Distribution(f"Normal({mean.text}, {stddev.text})", [mean, stddev], parameters)
 
 
+def concentration(grower, want, shape):
+    """From 1/4 to 1000, where the textbook formulas in double keep enough digits; or NaN."""
+    source = exact_tree(grower, want, shape)
+    text = "(minimum(abs({}), 1000) + 0.25)"
+    return nodes.mapped(
+        text, want.type, shape, [source], lambda x: np.minimum(np.abs(x), 1000) + 0.25
+    )
+
+
+def of_concentrations(name, count, has_rows=False):
+    """The family with `count` such parameters."""
+
+    def parameters(case, *values):
+        values = [checked(case, "ValueError", x, np.isfinite, 1) for x in values]
+        all_flags = [x.flags for x in values]
+        if has_rows:
+            all_flags = [x if x is None else np.bitwise_or.reduce(x, -1) for x in all_flags]
+        return [x.low.astype(np.float64) for x in values], joined(all_flags)
+
+    def family(grower, want, shape):
+        shapes = grower.shapes_for(shape, count) if count > 1 else [shape]
+        children = [concentration(grower, want, x) for x in shapes]
+        return Distribution(f"{name}({', '.join(x.text for x in children)})", children, parameters)
+
+    return family
+
+
 def joined(all_flags):
     return np.bitwise_or.reduce(np.broadcast_arrays(*(0 if x is None else x for x in all_flags)))
 
@@ -111,6 +140,49 @@ def normal_measure(name, type_, *parameters):
     return sum(terms), 5 * np.finfo(type_.lanes).eps * sum(map(np.abs, terms))
 
 
+def gamma_terms(a, b, c, d):
+    return [gammaln(c), -c * np.log(d), (1 - c) * digamma(a), (c - 1) * np.log(b), d * a / b]
+
+
+def dirichlet_terms(p, q):
+    p, q = np.broadcast_arrays(p, q)
+    terms = [gammaln(q), (1 - q) * digamma(p), (q - 1) * digamma(p.sum(-1, keepdims=True))]
+    return [*(x.sum(-1) for x in terms), -gammaln(q.sum(-1))]
+
+
+def beta_terms(*parameters):
+    a, b, c, d = np.broadcast_arrays(*parameters)
+    return dirichlet_terms(np.stack([a, b], -1), np.stack([c, d], -1))
+
+
+def poisson_terms(p, q):
+    """Those of the cross entropy, but for one that cancels in the divergence."""
+    return [q, -p * np.log(q)]
+
+
+def gamma_family_measure(grower, want):
+    """Each family's terms are those of its cross entropy."""
+    if want.type not in RELATIVE_ERROR or want.is_exact or len(want.shape) > 6:
+        return None
+    families = [("Gamma", 2, gamma_terms), ("Beta", 2, beta_terms)]
+    families += [("Dirichlet", 1, dirichlet_terms), ("Poisson", 1, poisson_terms)]
+    kind, count, terms_of = grower.random.choice(families)
+    name = grower.pick([("entropy", 1), ("cross_entropy", 1), ("kl_divergence", 2)])
+    name = "kl_divergence" if kind == "Poisson" else name
+    outcomes = (grower.extent().never_empty(),) if kind == "Dirichlet" else ()
+
+    def formula(*arrays):
+        p = arrays[:count]
+        terms = terms_of(*p, *arrays[-count:])
+        if name == "kl_divergence":
+            terms += [-x for x in terms_of(*p, *p)]
+        size = sum(map(np.abs, terms)) + (p[0].shape[-1] if outcomes else 1)
+        return sum(terms), np.finfo(want.type.lanes).eps * np.abs(sum(terms)) + 3e-12 * size
+
+    family = of_concentrations(kind, count, bool(outcomes))
+    return measure_of(grower, want, family, name, outcomes, formula)
+
+
 def result_of(want, text, sides, formula):
     """The node for `formula` of the parameters of one or two distributions, which gives a value
     and its greatest error."""
@@ -137,12 +209,16 @@ def measure(grower, want):
     family = grower.pick([(categorical, 3), (bernoulli, 1), (normal, 1)])
     name = grower.pick([("entropy", 1), ("cross_entropy", 1), ("kl_divergence", 2)])
     outcomes = (grower.extent().never_empty(),) if family is categorical else ()
+    formula = normal_measure if family is normal else discrete_measure
+    return measure_of(grower, want, family, name, outcomes, partial(formula, name, want.type))
+
+
+def measure_of(grower, want, family, name, outcomes, formula):
     batches = grower.shuffled(grower.shapes_for(want.shape, 1 if name == "entropy" else 2))
     sides = [family(grower, want, (*batch, *outcomes)) for batch in batches]
     texts = [side.text for side in sides]
     text = f"{texts[0]}.entropy()" if name == "entropy" else f"{name}({', '.join(texts)})"
-    formula = normal_measure if family is normal else discrete_measure
-    node = result_of(want, text, sides, lambda *arrays: formula(name, want.type, *arrays))
+    node = result_of(want, text, sides, formula)
     # The reference holds all the terms, so their shape too must limit the sizes of a case.
     node.children.append(Node("", want.type, (*want.shape, *outcomes), [], lambda _: None))
     return node
@@ -163,4 +239,4 @@ def normalised_row(grower, want):
     return result_of(want, f"{side.text}.{name}()", [side], formula)
 
 
-RULES = [(measure, 1.5), (normalised_row, 0.5)]
+RULES = [(measure, 1.5), (gamma_family_measure, 0.8), (normalised_row, 0.5)]

@@ -4,9 +4,10 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from checked_trees import sample
 from elements import BOOL, DOUBLE, INT64, TYPES
 from grower import MOST_AXES
-from nodes import Node, axes_text
+from nodes import Node, Single, axes_text
 from rearranging import some_axis
 from values import UNKNOWN, Values, approximately
 
@@ -125,4 +126,11 @@ def isin(grower, want):
     return Node(text, BOOL, want.shape, [table, values], compute, reads=3, is_part=True)
 
 
-RULES = [(sort, 7), (quantile, 2.5), (searchsorted, 8), (isin, 4)]
+def permutation(grower, want):
+    if want.type is not INT64 or len(want.shape) != 1:
+        return None
+    single = Single("permutation(g0, s0[0])", INT64)
+    return replace(sample(grower, want, "permutation({}, {}[0])", single), is_part=True)
+
+
+RULES = [(sort, 7), (permutation, 6), (quantile, 2.5), (searchsorted, 8), (isin, 4)]
