@@ -21,10 +21,12 @@ constexpr int batch_for(int widest) {
 /// input takes registers, where a `float` is read from memory by its operation.
 template <class Formula>
 inline constexpr int batch_of =
-    batch_for(Formula::facts.is_deep ? Formula::facts.widest / 2
-              : half<typename Formula::value_type> && Formula::facts.inputs > 3
-                  ? int{sizeof(double)}
-                  : Formula::facts.widest);
+    Formula::facts.retries
+        ? int{max_batch}
+        : batch_for(Formula::facts.is_deep ? Formula::facts.widest / 2
+                    : half<typename Formula::value_type> && Formula::facts.inputs > 3
+                        ? int{sizeof(double)}
+                        : Formula::facts.widest);
 
 /// Asks for a later part of an input. 16-bit floats take so many instructions for each cache line
 /// that the CPU does not read far enough ahead by itself. A prefetch cannot fault.

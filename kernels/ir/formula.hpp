@@ -21,7 +21,8 @@ inline constexpr int costly_work = 20;
 /// Roughly, the instructions that an operation takes for one register.
 template <class Operation>
 inline constexpr int work_of =
-    Operation::is_scalar ? 100 : (Operation::cost == Cost::high ? costly_work : 1);
+    Operation::is_scalar || Operation::retries ? 100
+                                               : (Operation::cost == Cost::high ? costly_work : 1);
 
 /// What is known of a formula without running it.
 struct FormulaFacts {
@@ -33,6 +34,7 @@ struct FormulaFacts {
   bool is_scalar = false;
   bool counts_lanes = false;
   bool is_deep = false;
+  bool retries = false;
   bool takes_run = false;  ///< Whether its first input may be a `run_address`.
 };
 
@@ -49,6 +51,7 @@ constexpr FormulaFacts combined_facts(FormulaFacts all,
     all.is_scalar = all.is_scalar || argument.is_scalar;
     all.counts_lanes = all.counts_lanes || argument.counts_lanes;
     all.is_deep = all.is_deep || argument.is_deep;
+    all.retries = all.retries || argument.retries;
   }
   return all;
 }
@@ -111,7 +114,8 @@ struct Apply {
                                     .work = work_of<Operation>,
                                     .is_scalar = Operation::is_scalar,
                                     .counts_lanes = Operation::counts_lanes,
-                                    .is_deep = Operation::is_deep};
+                                    .is_deep = Operation::is_deep,
+                                    .retries = Operation::retries};
   static constexpr FormulaFacts facts = combined_facts(own, {Arguments::facts...});
 
   template <int FirstInput, int FirstConstant, class Source>

@@ -48,6 +48,8 @@ struct Op {
   static constexpr bool is_scalar = false;
   /// Whether its chain of dependent instructions is so long that it gains from twice the lanes.
   static constexpr bool is_deep = false;
+  /// Whether it repeats some of its lanes in a long loop, whose cost the largest batch shares best.
+  static constexpr bool retries = false;
   /// Whether it is cheap, but takes as long as several others, as a division does.
   static constexpr bool is_slow = false;
 };

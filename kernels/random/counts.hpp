@@ -173,21 +173,25 @@ class CountBatch {
   static WEFT_HOST_INLINE bool invert_one_law(DrawBatch batch, const Parameters& parameters,
                                               std::int32_t* counts) {
     using Signed = Pack<std::int32_t, max_batch>;
+    using Unsigned = Words<max_batch>;
     const Law<1> law = parameters.template method_at<Law, 1>(0);
     CountSums<Pack<double, 1>> sums(law.recurrence());
-    BatchArray<std::uint32_t> plane{};
-    batch.fill(plane, 0);
-    const Signed word = bits_of(Words<max_batch>::load(&plane) ^ Words<max_batch>(0x80000000U));
+    BatchArray<std::uint32_t> plane;
+    batch.fill<1>(&plane, 0);
+    const Signed word = bits_of(Unsigned::load(&plane) ^ Unsigned(0x80000000U));
+    std::uint32_t highest = 0;
+    for (const std::uint32_t lane : plane.lane) highest = lane < highest ? highest : lane;
     Signed count(0);
+    Unsigned nearest(~0U);
     for (;; sums.advance()) {
       const double scaled = sums.sum().part[0] * 0x1p32;
-      const Signed limit(static_cast<std::int64_t>(scaled < 0x1p32 ? scaled : 0x1p32 - 1) -
-                         0x80000000);
-      const auto is_beyond = limit < word;
-      if (any_lane(limit == word)) return false;
-      if (!any_lane(is_beyond)) break;
-      count = count - is_beyond.bits;
+      const auto leading = static_cast<std::uint32_t>(scaled < 0x1p32 ? scaled : 0x1p32 - 1);
+      const Signed limit(leading ^ 0x80000000U);
+      nearest = smaller(nearest, bits_as<std::uint32_t>(word ^ limit));
+      if (highest <= leading) break;
+      count = count - (limit < word).bits;
     }
+    if (any_lane(nearest == Unsigned(0))) return false;
     const double none = law.result(Pack<double, 1>(0)).part[0];
     const bool rises = none < law.result(Pack<double, 1>(1)).part[0];
     (rises ? count : Signed(none) - count).store(counts);

@@ -152,10 +152,10 @@ WEFT_INLINE auto from_gammas(Draws<N> draws, V... concentrations) {
   if constexpr (N == 1) {
     return Sampler::of(gamma_parts<T>(draws, Number, concentrations)...);
   } else {
-    LaneArray<T, N> values;
+    LaneArray<T, max_batch> values;
 #ifndef __CUDA_ARCH__
     combine_gammas<Sampler>(
-        N, values.lane,
+        as_batch(draws).count, values.lane,
         GammaBatch<T>(as_batch(draws), Number, BatchParameters<T, 1>(concentrations))...);
 #endif
     return Pack<T, N>::load(values.lane);

@@ -20,19 +20,25 @@ WEFT_HOST_INLINE bool is_without_carry(std::uint64_t first, int count) {
   return static_cast<std::uint32_t>(first) <= ~static_cast<std::uint32_t>(count);
 }
 
-template <int N, class Parts = std::make_integer_sequence<int, N / fewest_block_words>,
+template <int N, int Planes = 1,
+          class Parts = std::make_integer_sequence<int, N / fewest_block_words>,
           class Lanes = std::make_integer_sequence<int, register_bytes / 4>>
 class PhiloxBlocks;
 
-/// The `N / 4` blocks that hold `N` words.
-template <int N, int... I, int... Lane>
-class PhiloxBlocks<N, std::integer_sequence<int, I...>, std::integer_sequence<int, Lane...>> {
+/// The `N / 4` blocks that hold `N` words. Those may be of several planes, one after the other, in
+/// which `high` counts up.
+template <int N, int Planes, int... I, int... Lane>
+class PhiloxBlocks<N, Planes, std::integer_sequence<int, I...>,
+                   std::integer_sequence<int, Lane...>> {
  public:
   static WEFT_HOST_INLINE Words<N> words(std::uint64_t key, std::uint64_t low, std::uint64_t high) {
     // Each block starts in the lane from which `transposed` takes it to its place.
     const Part order{unsigned{Lane % 4 * (width / 4) + Lane / 4}...};
-    const W offsets = W::of((order + unsigned{I * width})...);
-    const State counters{W(low) + offsets, W(low >> 32U), W(high), W(high >> 32U)};
+    constexpr unsigned each = W::parts / Planes;
+    const W offsets = W::of((order + unsigned{I % each * width})...);
+    const State counters{W(low) + offsets, W(low >> 32U),
+                         W::of(Words<width>(high + I / each).part[0]...),
+                         W::of(Words<width>((high + I / each) >> 32U).part[0]...)};
     return transposed(rounds<0>(counters, W(key), W(key >> 32U)),
                       std::make_integer_sequence<int, 4 * W::parts>{});
   }

@@ -28,7 +28,7 @@ inline constexpr unsigned first_retry_plane = 8;
 
 /// The base of a sampler that retries.
 struct RetryingOp : SamplingOp {
-  static constexpr bool is_deep = true;
+  static constexpr bool retries = true;
 };
 
 inline namespace WEFT_PACK_NAMESPACE {
@@ -62,7 +62,7 @@ struct alignas(cache_line) BatchArray {
 };
 
 /// The lanes that a method takes at once on the CPU: one register of words.
-inline constexpr int method_lanes = register_bytes / 4;
+inline constexpr int method_lanes = register_bytes / 2;
 
 /// The lowest `count` bits, for a `count` from 1 to 64.
 WEFT_HOST_INLINE std::uint64_t first_lanes(int count) { return ~std::uint64_t{0} >> (64 - count); }
@@ -79,21 +79,29 @@ struct DrawBatch {
     return Pack<std::uint64_t, 1>::load(indices + lane * index_t{sizeof(index_t)}).part[0];
   }
 
-  /// The words of one plane.
-  __attribute__((noinline)) void fill(BatchArray<std::uint32_t>& words, unsigned plane) const {
-    if (count == max_batch)
-      return Draws<max_batch>{stream.plane(plane), indices}.words().store(&words);
-    const index_t stride = is_run(indices) ? run_stride : index_t{sizeof(index_t)};
-    for (int i = 0; i != count; i += method_lanes) {
-      any_words<method_lanes>(stream.plane(plane), indices + i * stride).store(words.lane + i);
+  /// The words of `Planes` planes from `first` on, for `max_batch` lanes. Two planes at once keep
+  /// the multipliers busier than one.
+  template <int Planes>
+  __attribute__((noinline)) void fill(BatchArray<std::uint32_t>* planes, unsigned first) const {
+    const Stream from = stream.plane(first);
+    if (!is_plain_run<max_batch>(indices) || first_of_run(indices) % 4 != 0) {
+      for (unsigned k = 0; k != Planes; ++k)
+        any_words<max_batch>(from.plane(k), indices).store(planes + k);
+    } else if constexpr (Planes == 1 || max_batch == fewest_block_words) {
+      PhiloxBlocks<Planes * max_batch, Planes>::words(from.key, first_of_run(indices) / 4,
+                                                      from.nonce)
+          .store(planes);
+    } else {
+      for (unsigned k = 0; k != Planes; ++k) fill<1>(planes + k, first + k);
     }
   }
 };
 
+/// Fewer than `max_batch` lanes are those of a nest, whose indices are a run and so can go on.
 template <int N>
 WEFT_HOST_INLINE DrawBatch as_batch(Draws<N> draws) {
-  static_assert(N >= method_lanes && N <= max_batch);
-  return {draws.stream, draws.indices, N};
+  static_assert(N <= max_batch);
+  return {draws.stream, draws.indices, N < method_lanes ? method_lanes : N};
 }
 
 /// `Count` consecutive planes of a batch.
@@ -105,7 +113,8 @@ class BatchPlanes {
   };
 
   WEFT_HOST_INLINE void fill(const DrawBatch& batch, unsigned first) {
-    for (unsigned k = 0; k != Count; ++k) batch.fill(planes_[k], first + k);
+    constexpr int at_once = Count == 1 ? 1 : 2;
+    for (unsigned k = 0; k != Count; k += at_once) batch.fill<at_once>(planes_ + k, first + k);
   }
 
   /// A register of each, from lane `first` on.
@@ -130,7 +139,7 @@ class BatchParameters {
   WEFT_HOST_INLINE explicit BatchParameters(V... values)
       : are_equal_((is_one_value(values) && ...)) {
     BatchArray<T>* array = arrays_;
-    (values.store(array++), ...);
+    (store_padded(values, *array++), ...);
   }
 
   /// Whether all lanes have the same ones, as they do from a scalar. One set-up then serves all.
@@ -163,6 +172,11 @@ class BatchParameters {
     return all_lanes(x == V(x.part[0][0]));
   }
 
+  template <lanes V>
+  static WEFT_HOST_INLINE void store_padded(V x, BatchArray<T>& array) {
+    for (int i = 0; i < method_lanes; i += V::size) x.store(array.lane + i);
+  }
+
   static WEFT_HOST_INLINE auto picked(const BatchArray<T>& array,
                                       const int (&lanes)[method_lanes]) {
     return Pack<T, method_lanes>::of_each([&](int i) WEFT_INLINED { return array.lane[lanes[i]]; });
@@ -171,6 +185,26 @@ class BatchParameters {
   BatchArray<T> arrays_[Count];
   bool are_equal_;
 };
+
+/// The blocks whose counters are the first `count` of `indices`, a word in each of `words`. The
+/// other lanes get copies.
+inline __attribute__((noinline)) void blocks_at(
+    Stream stream, const LaneArray<std::uint64_t, method_lanes>& indices, int count,
+    Words<method_lanes> (&words)[4]) {
+  using W = Words<method_lanes>;
+  using V = Pack<std::uint64_t, W::part_lanes>;
+  for (int i = 0; i != W::parts; ++i) {
+    if (i * V::size >= count) {
+      for (W& word : words) word.part[i] = word.part[0];
+      continue;
+    }
+    const auto block = philox(stream.key, V::load(indices.lane + i * V::size), stream.nonce);
+    words[0].part[i] = convert<std::uint32_t>(block.word0).part[0];
+    words[1].part[i] = convert<std::uint32_t>(block.word1).part[0];
+    words[2].part[i] = convert<std::uint32_t>(block.word2).part[0];
+    words[3].part[i] = convert<std::uint32_t>(block.word3).part[0];
+  }
+}
 
 /// Draws a batch by `Method`. Rejected lanes are gathered into one register for their retries.
 template <template <int> class Method, class Parameters>
@@ -225,10 +259,8 @@ class BatchRejection {
       indices.lane[count] = batch_.index(lanes[count]);
     }
     if (!parameters_.are_equal()) method_ = set_up(parameters_.picked(lanes), 0);
-    const auto block =
-        philox(stream.key, Pack<std::uint64_t, method_lanes>::load(&indices), stream.nonce);
-    const W words[]{convert<std::uint32_t>(block.word0), convert<std::uint32_t>(block.word1),
-                    convert<std::uint32_t>(block.word2), convert<std::uint32_t>(block.word3)};
+    W words[4];
+    blocks_at(stream, indices, count, words);
 
     Value values[2][method_lanes];
     const std::uint64_t once = attempt(words, values[0]) & first_lanes(count);

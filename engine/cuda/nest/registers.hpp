@@ -156,7 +156,7 @@ class RegisterPlanner {
     int bytes = 0;       ///< For each lane of a tile.
     int kept_bytes = 0;  ///< For each lane of a kept row.
     int work = 0;
-    bool has_slow_doubles = false;
+    bool has_long_formula = false;
     bool has_instances = false;  ///< Whether one of its stages may have several.
   };
 
@@ -171,7 +171,8 @@ class RegisterPlanner {
       demand.work +=
           (own.draws ? costly_work : own.work) * nest::width_of(own.binding | own.folded);
       if (use.kept >= 0) demand.kept_bytes += std::max(own.widest, 4);
-      if (own.is_costly && own.work > 4 && own.widest == 8) demand.has_slow_doubles = true;
+      const bool is_slow_double = own.is_costly && own.work > 4 && own.widest == 8;
+      if (is_slow_double || own.work > costly_work) demand.has_long_formula = true;
       if (use.parent != 0) continue;
       demand.bytes = std::max(demand.bytes, bytes_needed(number));
       if (stage.home != loop || stage.is_store) continue;
@@ -207,7 +208,7 @@ class RegisterPlanner {
     }
     if (loop.keeps) loop.groups = out_.facts.kept_steps / loop.steps;
     const bool is_small = loop.keeps ? fits() : step_bytes(loop, demand) <= value_bytes;
-    return is_small && !demand.has_slow_doubles && !(loop.keeps && demand.has_instances);
+    return is_small && !demand.has_long_formula && !(loop.keeps && demand.has_instances);
   }
 
   /// Narrow elements are also packed for a store, and a step has an index for each outer axis.
