@@ -79,8 +79,8 @@ endfunction()
 
 # One suite for each folder, and one for each file that lies directly here.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
-set(built_apart assembly catalogue compile_fail cuda flags fuzz instructions interop mixed models mpi
-                package processes properties support)
+set(built_apart assembly catalogue compile_fail cuda fit flags fuzz instructions interop mixed models
+                mpi package processes properties support)
 list(JOIN built_apart "|" built_apart)
 list(FILTER sources EXCLUDE REGEX "^(main\\.cpp$|(${built_apart})/)")
 if(WEFT_TEST_PACK_ONLY)
@@ -138,6 +138,9 @@ endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT WEFT_TEST_PACK_ONLY
    AND NOT WEFT_TEST_QUICKLY AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   add_subdirectory(mixed)
+endif()
+if(NOT WEFT_TEST_PACK_ONLY AND NOT WEFT_TEST_QUICKLY AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  add_subdirectory(fit)
 endif()
 if(TARGET weft_mpi AND NOT WEFT_TEST_PACK_ONLY)
   add_subdirectory(mpi)

@@ -93,5 +93,22 @@ TEST_CASE("a seed has the same values on every target") {
   }
 }
 
+TEST_CASE("so has a seed of the samplers that retry") {
+  Generator generator(8);
+  // From 2^-10 to 2^30.
+  const auto size = eval(cast<double>(1 << randint<int>(generator, 0, 31, shape(n))) *
+                         (uniform<double>(generator, shape(n)) + 0x1p-10));
+  const auto p = eval(uniform<double>(generator, shape(n)));
+  CHECK(digest_of(poisson(generator, size, shape(n))) == "D1");
+  CHECK(digest_of(poisson(generator, 7.5, shape(n))) == "D2");
+  CHECK(digest_of(binomial(generator, floor(size), p, shape(n))) == "D3");
+  if constexpr (detail::has_fma) {
+    CHECK(digest_of(gamma(generator, size, shape(n))) == "D4");
+    CHECK(digest_of(gamma<double>(generator, p, shape(n))) == "D5");
+    CHECK(digest_of(beta(generator, p, size, shape(n))) == "D6");
+    CHECK(digest_of(beta<double>(generator, size, p, shape(n))) == "D7");
+  }
+}
+
 }  // namespace
 }  // namespace weft::test

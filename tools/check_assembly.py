@@ -12,7 +12,9 @@ from pathlib import Path
 LABEL = re.compile(r"^(_Z[\w.]+):", re.MULTILINE)
 INSTRUCTION = re.compile(r"^\t([a-z][\w.]*)[ \t]*(.*)$", re.MULTILINE)
 # By their mangled names. A fold on one lane is for rows that are shorter than a register.
-LOOP = re.compile(r"8map_loopI|FoldLoopsI.*Li(?!1E)\d+EE(5along|6across)E")
+LOOP = re.compile(
+    r"8map_loopI|FoldLoopsI.*Li(?!1E)\d+EE(5along|6across)E|14BatchRejectionI.*7attemptE"
+)
 
 
 @dataclass(frozen=True)

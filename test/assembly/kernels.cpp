@@ -71,6 +71,13 @@ std::uint64_t total(const Row<std::uint8_t>& bytes) { return sum(bytes).item(); 
 // NEON: umull
 void draw(Row<float>& x, Generator& generator) { x = uniform(generator, x.shape()); }
 
+// AVX-512: vcvttpd2dq
+// NEON: fcvtzs
+void draw_with_retries(Row<float>& x, Generator& generator) {
+  x = gamma(generator, 2.5, x.shape());
+  x = poisson<float>(generator, 30, x.shape());
+}
+
 // AVX-512: vcvtps2dq vpackuswb
 // NEON: fcvtns sqxtun2
 void to_codes(Row<std::uint8_t>& codes, const Row<float>& x) {

@@ -129,6 +129,18 @@ std::vector<Statement> checks() {
       checked(
           assigning("Dirichlet entropy",
                     [](const Matrix<>& x) { return x + Dirichlet(x).entropy()(all, newaxis); })),
+      checked(assigning("gamma and beta",
+                        [](const Matrix<>& x) {
+                          Generator generator(1);
+                          const auto a = gamma(generator, x + 0.01F, x.shape());
+                          return beta(generator, a, 2, x.shape());
+                        })),
+      checked(assigning("poisson and binomial",
+                        [](const Matrix<>& x) {
+                          Generator generator(1);
+                          const auto n = poisson(generator, x * 90, x.shape());
+                          return binomial<float>(generator, n, mirrored(x), x.shape());
+                        })),
       checked(assigning("draws with replacement",
                         [](const Matrix<>& x) { return some_draws(x, with_replacement); })),
       checked(assigning("draws without replacement",

@@ -69,6 +69,8 @@ bool reach_other_kernels(Tensor<float, dyn>& out, const View<const float, dyn>& 
   out = normal(generator, x, x, x.shape()) + softmax(x) + ones<float>(1) + tensor<float>(1);
   out = take(x, multinomial(generator, x, x.size(), with_replacement) +
                     multinomial(generator, x, x.size(), without_replacement));
+  out = gamma(generator, x, x.shape()) + beta<double>(generator, x, 1, x.shape()) +
+        poisson(generator, x, x.shape()) + binomial(generator, 9, x, x.shape());
   out = dequantize(eval(quantize<std::int8_t>(x, x, 0)));
   out = layer_norm(x) + stddev(cast<double>(x)) + prod(x) + mean(cast<index_t>(x)) +
         kl_divergence(Categorical(logits(x)), Categorical(probs(x))) + Normal(x, x).entropy();

@@ -27,6 +27,15 @@ TEST_CASE("a few draws have the same values on both routes") {
   }
 }
 
+TEST_CASE("samplers that retry have the same values on both routes") {
+  Generator generator(7);
+  for (const index_t n : {1, 3, 33, 67}) {
+    const auto parameter = eval(counting<float>(n) * 0.4F + 0.1F);
+    check_draws(gamma(generator, parameter, shape(3, n)));
+    check_draws(poisson(generator, parameter, shape(3, n)));
+  }
+}
+
 TEST_CASE("two samplers of one type are two, and one that is read twice is one") {
   Generator generator(7);
   const auto a = uniform(generator, shape(70));

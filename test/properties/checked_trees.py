@@ -78,6 +78,35 @@ def randint(grower, want):
     return nodes.respelled(numbers.text, nodes.converted(numbers, want.type))
 
 
+def gamma_or_beta(grower, want):
+    if want.type is not FLOAT:
+        return None
+    name, count = grower.pick([(("gamma", 1), 2), (("beta", 2), 1)])
+
+    def concentration():
+        source = fraction(grower, replace(want, size=want.size // count), (-0.5, math.nan))
+        scaled = nodes.mapped(
+            "({} * 2 + 0.125F)", FLOAT, source.shape, [source], lambda x: x * 2 + np.float32(0.125)
+        )
+        return valid(scaled, lambda x: x > 0, 1)
+
+    slots = "{}, " * count
+    single = Single(f"{name}(g0, {slots}s0)", FLOAT, (FLOAT,) * count)
+    parameters = [concentration() for _ in range(count)]
+    return sample(grower, want, f"{name}({{}}, {slots}{{}})", single, parameters)
+
+
+def counts(grower, want):
+    if want.type not in (INT32, INT64, FLOAT, DOUBLE):
+        return None
+    source = fraction(grower, replace(want, type=FLOAT), (-0.5, math.nan))
+    p = valid(source, lambda x: x >= 0, 0)
+    name, slots = grower.pick([(("poisson", "{} * 40"), 1), (("binomial", "90, {}"), 1)])
+    single = Single(f"{name}(g0, {slots}, s0)", INT64, (FLOAT,))
+    numbers = sample(grower, want, f"{name}<{want.type.name}>({{}}, {slots}, {{}})", single, [p])
+    return nodes.respelled(numbers.text, nodes.converted(numbers, want.type))
+
+
 def multinomial(grower, want):
     if want.type is not INT64 or not want.shape:
         return None
@@ -219,6 +248,8 @@ PLAIN_RULES = [
     (normal, 0.3),
     (bernoulli, 0.5),
     (randint, 0.7),
+    (gamma_or_beta, 0.2),
+    (counts, 0.2),
     (codes, 4),
     (dequantized, 1),
 ]
@@ -227,6 +258,8 @@ RULES = [
     (normal, 0.7),
     (bernoulli, 1.5),
     (randint, 3),
+    (gamma_or_beta, 0.7),
+    (counts, 0.5),
     (multinomial, 1.5),
     (codes, 8),
     (dequantized, 2),

@@ -121,6 +121,60 @@ TEST_CASE("uniform and normal fit with parameters") {
             [](double x) { return normal_cdf((x - 2) / 0.5); });
 }
 
+TEST_CASE_TEMPLATE("gamma and beta fit their distributions", T, float, double) {
+  Generator gen(2026);
+  check_fit(sample_of(gamma<T>(gen, 0.5, shape(n))), [](double x) { return std::erf(std::sqrt(x)); });
+  check_fit(sample_of(gamma<T>(gen, 1, shape(n))), [](double x) { return -std::expm1(-x); });
+  check_fit(sample_of(gamma<T>(gen, 3, shape(n))),
+            [](double x) { return 1 - std::exp(-x) * (1 + x + x * x / 2); });
+  check_fit(sample_of(beta<T>(gen, 0.25, 1, shape(n))),
+            [](double x) { return std::sqrt(std::sqrt(x)); });
+  check_fit(sample_of(beta<T>(gen, 2, 2, shape(n))), [](double x) { return x * x * (3 - 2 * x); });
+}
+
+/// Whether counts fit the probabilities `exp(log_mass(k))`. Each end that is rare is one cell.
+template <class F>
+bool fits_counts(const Sample& counts, F log_mass) {
+  constexpr double rare = 20.0 / n;
+  double first = 0;
+  Sample probabilities{std::exp(log_mass(first))};
+  while (probabilities[0] < rare) probabilities[0] += std::exp(log_mass(++first));
+  double last = first;
+  double rest = 1 - probabilities[0];
+  for (; rest > 4 * rare; rest -= probabilities.back()) {
+    probabilities.push_back(std::exp(log_mass(++last)));
+  }
+  probabilities.back() += rest;
+  return fits_cells(mapped(counts, [&](double k) { return std::clamp(k, first, last) - first; }),
+                    probabilities);
+}
+
+/// The fault is a mean that is 0.02 standard deviations off.
+TEST_CASE("poisson and binomial fit their distributions, on both sides of mean 16") {
+  Generator gen(2027);
+  for (const double mean : {3.0, 15.9, 16.2, 900.0}) {
+    CAPTURE(mean);
+    const double faulty = mean + 0.02 * std::sqrt(mean);
+    const auto events = [](double rate) {
+      return [rate](double k) { return k * std::log(rate) - rate - std::lgamma(k + 1); };
+    };
+    const Sample poissons = sample_of(poisson(gen, mean, shape(n)));
+    CHECK(fits_counts(poissons, events(mean)));
+    CHECK(!fits_counts(poissons, events(faulty)));
+
+    const double trials = std::round(mean / 0.3);
+    const auto hits = [trials](double p) {
+      return [trials, p](double k) {
+        return std::lgamma(trials + 1) - std::lgamma(k + 1) - std::lgamma(trials - k + 1) +
+               k * std::log(p) + (trials - k) * std::log1p(-p);
+      };
+    };
+    const Sample binomials = sample_of(binomial(gen, trials, 0.3, shape(n)));
+    CHECK(fits_counts(binomials, hits(0.3)));
+    CHECK(!fits_counts(binomials, hits(faulty / trials)));
+  }
+}
+
 TEST_CASE("randint has none of the bias of a remainder") {
   Generator gen(5);
   CHECK(fits_equal_cells(sample_of(randint(gen, 0, 100, shape(n))), 100));

@@ -77,6 +77,12 @@ class PlainStream {
                         joined(identity_[2], identity_[3]) + plane)[index % 4];
   }
 
+  /// A block that element `i` has to itself.
+  [[nodiscard]] Block own_block(std::int64_t i, unsigned plane) const {
+    return plain_philox(joined(identity_[0], identity_[1]), static_cast<std::uint64_t>(i),
+                        joined(identity_[2], identity_[3]) + plane);
+  }
+
   [[nodiscard]] std::uint64_t bits(std::int64_t i) const { return joined(word(i, 1), word(i, 0)); }
 
   [[nodiscard]] float uniform_float(std::int64_t i) const {
