@@ -123,7 +123,8 @@ TEST_CASE("uniform and normal fit with parameters") {
 
 TEST_CASE_TEMPLATE("gamma and beta fit their distributions", T, float, double) {
   Generator gen(2026);
-  check_fit(sample_of(gamma<T>(gen, 0.5, shape(n))), [](double x) { return std::erf(std::sqrt(x)); });
+  check_fit(sample_of(gamma<T>(gen, 0.5, shape(n))),
+            [](double x) { return std::erf(std::sqrt(x)); });
   check_fit(sample_of(gamma<T>(gen, 1, shape(n))), [](double x) { return -std::expm1(-x); });
   check_fit(sample_of(gamma<T>(gen, 3, shape(n))),
             [](double x) { return 1 - std::exp(-x) * (1 + x + x * x / 2); });

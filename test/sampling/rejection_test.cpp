@@ -51,8 +51,8 @@ void check_pure(const Sample& sample, float low, float high) {
   }
   const auto lows = eval(draws(low));
   const auto highs = eval(draws(high));
-  CHECK(mismatches(whole, [&](index_t i) { return (is_high.data()[i] ? highs : lows).data()[i]; }) ==
-        0);
+  CHECK(mismatches(whole,
+                   [&](index_t i) { return (is_high.data()[i] ? highs : lows).data()[i]; }) == 0);
 }
 
 TEST_CASE("slices, threads and neighbours change no draw") {
@@ -79,8 +79,8 @@ TEST_CASE("counts do not depend on their type, or on that of their parameters") 
 
 TEST_CASE_TEMPLATE("extreme concentrations give draws inside the support", T, float, double) {
   using Limits = std::numeric_limits<T>;
-  const auto a = tensor<T>({Limits::denorm_min(), Limits::min(), T(1e-30), T(1e-3), 1, T(1e30),
-                            Limits::max()});
+  const auto a = tensor<T>(
+      {Limits::denorm_min(), Limits::min(), T(1e-30), T(1e-3), 1, T(1e30), Limits::max()});
   Generator gen(4);
   std::feclearexcept(FE_ALL_EXCEPT);
   const auto draws = eval(gamma<T>(gen, a, shape(200, 7)), Cpu{.threads = 1});
@@ -128,7 +128,9 @@ TEST_CASE("a bad scalar is refused by its name, and takes no stream") {
         "beta: a = -1 must be positive and finite as a float64");
   CHECK(refusal([&](auto& g) { (void)beta(g, 1, 0, s); }).starts_with("beta: b = 0 must"));
 
-  const auto poisson_of = [&](double x) { return refusal([&](auto& g) { (void)poisson(g, x, s); }); };
+  const auto poisson_of = [&](double x) {
+    return refusal([&](auto& g) { (void)poisson(g, x, s); });
+  };
   CHECK(poisson_of(-1) == "poisson: rate = -1 must be in [0, 2000000000] for draws of int64");
   CHECK(poisson_of(nan).starts_with("poisson: rate = NaN must"));
   CHECK(poisson_of(2e9 + 1).starts_with("poisson: rate = 2000000001 must"));
@@ -144,10 +146,12 @@ TEST_CASE("a bad scalar is refused by its name, and takes no stream") {
   CHECK(binomial_of(inf, 0.5).starts_with("binomial: n = inf must"));
   CHECK(binomial_of(3, 1.5) == "binomial: p = 1.5 is above 1; it must be in [0, 1]");
   CHECK(binomial_of(3, nan) == "binomial: p is NaN; it must be in [0, 1]");
-  CHECK(refusal([&](auto& g) { (void)binomial<float>(g, 16'777'217, 0.5, s); })
-            .ends_with("[0, 16777216] for draws of float32"));
-  CHECK(refusal<ShapeError>([&](auto& g) { (void)binomial(g, 3, ones<float>(5), s); })
-            .find("binomial") != std::string::npos);
+  CHECK(refusal([&](auto& g) {
+          (void)binomial<float>(g, 16'777'217, 0.5, s);
+        }).ends_with("[0, 16777216] for draws of float32"));
+  CHECK(refusal<ShapeError>([&](auto& g) {
+          (void)binomial(g, 3, ones<float>(5), s);
+        }).find("binomial") != std::string::npos);
 }
 
 TEST_CASE("bad data is refused by its name and its place") {
@@ -167,7 +171,8 @@ TEST_CASE("unchecked bad data ends, and leaves its neighbours their draws") {
   const auto check_ends = [&](const auto& sample) {
     const auto first_and_last = [&](const auto& x) {
       Generator gen(7);
-      return eval(eval(sample(gen, x, shape(50, 8)), Cpu{.check_data = false})(all, range(0, 8, 7)));
+      return eval(
+          eval(sample(gen, x, shape(50, 8)), Cpu{.check_data = false})(all, range(0, 8, 7)));
     };
     CHECK(are_same(first_and_last(odd), first_and_last(good)));
   };
