@@ -95,18 +95,17 @@ TEST_CASE("a seed has the same values on every target") {
 
 TEST_CASE("so has a seed of the samplers that retry") {
   Generator generator(8);
-  // From 2^-10 to 2^30.
-  const auto size = eval(cast<double>(1 << randint<int>(generator, 0, 31, shape(n))) *
-                         (uniform<double>(generator, shape(n)) + 0x1p-10));
+  const auto power = cast<double>(1 << randint<int>(generator, 0, 31, shape(n)));
+  const auto size = eval(power * (uniform<double>(generator, shape(n)) + 0x1p-10));
   const auto p = eval(uniform<double>(generator, shape(n)));
-  CHECK(digest_of(poisson(generator, size, shape(n))) == "a0efc0464a422c42");
+  CHECK(digest_of(poisson(generator, size, shape(n))) == "c29894b05674c45d");
   CHECK(digest_of(poisson(generator, 7.5, shape(n))) == "5dbce70612c8a515");
-  CHECK(digest_of(binomial(generator, floor(size), p, shape(n))) == "7e9f24c05c819366");
+  CHECK(digest_of(binomial(generator, floor(size), p, shape(n))) == "3ff4444b34031f30");
   if constexpr (detail::has_fma) {
-    CHECK(digest_of(gamma(generator, size, shape(n))) == "66a6e49cc89aad3b");
+    CHECK(digest_of(gamma(generator, size, shape(n))) == "42a0ee41a72fcffd");
     CHECK(digest_of(gamma<double>(generator, p, shape(n))) == "ef448426e306881");
-    CHECK(digest_of(beta(generator, p, size, shape(n))) == "79332ccb06020b53");
-    CHECK(digest_of(beta<double>(generator, size, p, shape(n))) == "1088a44ce27c7c8a");
+    CHECK(digest_of(beta(generator, p, size, shape(n))) == "f8a12ebaac239231");
+    CHECK(digest_of(beta<double>(generator, size, p, shape(n))) == "4c08feba90498400");
   }
 }
 

@@ -34,7 +34,7 @@ WEFT_HOST_INLINE u64x8 multiply_halves(u64x8 a, u64x8 b) {
   return u64x8(_mm512_maskz_mul_epu32(all_8, __m512i(a), __m512i(b)));
 }
 WEFT_HOST_INLINE bool any(i8x64 m) { return _mm512_test_epi32_mask(__m512i(m), __m512i(m)) != 0; }
-WEFT_HOST_INLINE unsigned signs(i32x16 x) { return _mm512_movepi32_mask(__m512i(x)); }
+WEFT_HOST_INLINE unsigned lane_bits(i32x16 x) { return _mm512_movepi32_mask(__m512i(x)); }
 WEFT_HOST_INLINE void stream(void* to, i8x64 x) {
   _mm512_stream_si512(static_cast<__m512i*>(to), __m512i(x));
 }

@@ -203,13 +203,13 @@ WEFT_HOST_INLINE std::uint64_t bit_set_of(M mask) {
   std::uint64_t set = 0;
   WEFT_UNROLLED
   for (int i = 0; i != Words::parts; ++i) {
-    std::uint64_t signs = 0;
-    if constexpr (requires { isa::signs(words.part[0]); }) {
-      signs = isa::signs(words.part[i]);
+    std::uint64_t bits = 0;
+    if constexpr (requires { isa::lane_bits(words.part[0]); }) {
+      bits = isa::lane_bits(words.part[i]);
     } else {
-      for (int j = 0; j != Words::part_lanes; ++j) signs |= (1U << j) & unsigned(words.part[i][j]);
+      for (int j = 0; j != Words::part_lanes; ++j) bits |= (1U << j) & unsigned(words.part[i][j]);
     }
-    set |= signs << (i * Words::part_lanes);
+    set |= bits << (i * Words::part_lanes);
   }
   return set;
 }

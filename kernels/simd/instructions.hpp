@@ -17,7 +17,8 @@ void fma(Absent*, Absent*, Absent*);
 void smaller(Absent*, Absent*);
 void larger(Absent*, Absent*);
 void any(Absent*);
-void signs(Absent*);
+// A bit for each 32-bit lane of a mask.
+void lane_bits(Absent*);
 void stream(Absent*, Absent*);
 void widen(Absent*, Absent*);
 void narrow(Absent*, Absent*, Absent*);

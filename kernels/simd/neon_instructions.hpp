@@ -25,6 +25,9 @@ WEFT_HOST_INLINE f64x2 fma(f64x2 a, f64x2 b, f64x2 c) { return vfmaq_f64(c, a, b
 WEFT_HOST_INLINE u64x2 multiply_halves(u64x2 a, u64x2 b) {
   return vmull_u32(vmovn_u64(a), vmovn_u64(b));
 }
+WEFT_HOST_INLINE unsigned lane_bits(i32x4 x) {
+  return vaddvq_u32(uint32x4_t(x & i32x4{1, 2, 4, 8}));
+}
 WEFT_HOST_INLINE bool any(i8x16 m) {
   return vgetq_lane_u64(uint64x2_t(vpmaxq_u32(uint32x4_t(m), uint32x4_t(m))), 0) != 0;
 }

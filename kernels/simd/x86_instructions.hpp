@@ -116,7 +116,7 @@ WEFT_HOST_INLINE f64x4 fma(f64x4 a, f64x4 b, f64x4 c) { return _mm256_fmadd_pd(a
 #ifdef __SSE2__
 using i32x4 = vector_t<std::int32_t, 4>;
 
-WEFT_HOST_INLINE unsigned signs(i32x4 x) { return unsigned(_mm_movemask_ps(__m128(x))); }
+WEFT_HOST_INLINE unsigned lane_bits(i32x4 x) { return unsigned(_mm_movemask_ps(__m128(x))); }
 WEFT_HOST_INLINE auto nearest_integers(f32x4 x) { return i32x4(_mm_cvtps_epi32(x)); }
 
 template <class Byte>
@@ -130,7 +130,7 @@ WEFT_HOST_INLINE auto saturate_bytes(To<Byte>, i32x4 a, i32x4 b, i32x4 c, i32x4 
 #ifdef __AVX2__
 using i32x8 = vector_t<std::int32_t, 8>;
 
-WEFT_HOST_INLINE unsigned signs(i32x8 x) { return unsigned(_mm256_movemask_ps(__m256(x))); }
+WEFT_HOST_INLINE unsigned lane_bits(i32x8 x) { return unsigned(_mm256_movemask_ps(__m256(x))); }
 WEFT_HOST_INLINE auto nearest_integers(f32x8 x) { return i32x8(_mm256_cvtps_epi32(x)); }
 
 // Packing stays within 16-byte blocks, so one permutation at the end restores the order.
