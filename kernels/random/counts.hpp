@@ -3,6 +3,7 @@
 // squeeze. Each draw is what arithmetic in `double` gives; narrower lanes decide only clear cases.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <numbers>
 
@@ -77,8 +78,8 @@ class TransformedRejection {
   }
 
   Law<N> law_;
-  V b_;
-  V a_;
+  V b_;  ///< The width of the hat's centre.
+  V a_;  ///< The weight of its tails.
 };
 
 /// The distribution function of a law with a small mean, at 0, 1, 2 and so on.
@@ -168,8 +169,8 @@ class CountBatch {
     return large;
   }
 
-  /// Compares the first words with the leading bits of one law's sums. It fails, about once in 10^7
-  /// batches, if those are equal.
+  /// Compares the first words with the leading bits of one law's sums. It gives up, and says so, in
+  /// the rare batch where two of those are equal.
   static WEFT_HOST_INLINE bool invert_one_law(DrawBatch batch, const Parameters& parameters,
                                               std::int32_t* counts) {
     using Signed = Pack<std::int32_t, max_batch>;

@@ -49,7 +49,8 @@ class CubedNormal {
     const auto is_inside = V(-1) < unbounded;
     const V t = math::zero_unless(is_inside, unbounded);
     const V allowance = sample_fraction<StandardExponential, T>(random + fraction_words<T>);
-    // The series of log(1 + t) from its fourth term on, and three times that.
+    // Three times the series of log(1 + t) from its fourth term on. With `d`, this is the paper's
+    // test once its large terms have cancelled.
     const V rest = mul_add(t * t, mul_add(t, V(-1), V(1.5)), V(3) * math::log1p_excess(t));
     const V root = V(1) + t;
     // For a small `t`, `root` has lost its digits.
@@ -125,7 +126,7 @@ class GammaBatch {
     }
   }
 
-  /// A register of lanes, from `first` on.
+  /// A pack of lanes, from `first` on.
   [[nodiscard]] WEFT_HOST_INLINE GammaParts<V> at(int first) const {
     return {V::load(raised_.lane + first), V::load(depth_.lane + first)};
   }

@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <utility>
 
-#include <weft/kernels/ir/kernel.hpp>
+#include <weft/kernels/random/batch.hpp>
 #include <weft/kernels/random/stream.hpp>
 
 namespace weft::detail {
@@ -55,137 +55,6 @@ WEFT_INLINE auto first_accepted(const Method& method, Draws<1> draws) {
 
 #ifndef __CUDA_ARCH__
 
-/// One value for each lane of a batch.
-template <element T>
-struct alignas(cache_line) BatchArray {
-  T lane[max_batch];
-};
-
-/// The lanes that a method takes at once on the CPU: one register of words.
-inline constexpr int method_lanes = register_bytes / 2;
-
-/// The lowest `count` bits, for a `count` from 1 to 64.
-WEFT_HOST_INLINE std::uint64_t first_lanes(int count) { return ~std::uint64_t{0} >> (64 - count); }
-
-/// `Draws` without their number in the type, so that a sampler is compiled once for all loops. That
-/// number is a power of two from `method_lanes` to `max_batch`.
-struct DrawBatch {
-  Stream stream;
-  const std::byte* indices;
-  int count;
-
-  [[nodiscard]] WEFT_HOST_INLINE std::uint64_t index(int lane) const {
-    if (is_run(indices)) return first_of_run(indices) + static_cast<unsigned>(lane);
-    return Pack<std::uint64_t, 1>::load(indices + lane * index_t{sizeof(index_t)}).part[0];
-  }
-
-  /// The words of `Planes` planes from `first` on, for `max_batch` lanes. Two planes at once keep
-  /// the multipliers busier than one.
-  template <int Planes>
-  __attribute__((noinline)) void fill(BatchArray<std::uint32_t>* planes, unsigned first) const {
-    const Stream from = stream.plane(first);
-    if (!is_plain_run<max_batch>(indices) || first_of_run(indices) % 4 != 0) {
-      for (unsigned k = 0; k != Planes; ++k)
-        any_words<max_batch>(from.plane(k), indices).store(planes + k);
-    } else if constexpr (Planes == 1 || max_batch == fewest_block_words) {
-      PhiloxBlocks<Planes * max_batch, Planes>::words(from.key, first_of_run(indices) / 4,
-                                                      from.nonce)
-          .store(planes);
-    } else {
-      for (unsigned k = 0; k != Planes; ++k) fill<1>(planes + k, first + k);
-    }
-  }
-};
-
-/// Fewer than `max_batch` lanes are those of a nest, whose indices are a run and so can go on.
-template <int N>
-WEFT_HOST_INLINE DrawBatch as_batch(Draws<N> draws) {
-  static_assert(N <= max_batch);
-  return {draws.stream, draws.indices, N < method_lanes ? method_lanes : N};
-}
-
-/// `Count` consecutive planes of a batch.
-template <unsigned Count>
-class BatchPlanes {
- public:
-  struct Registers {
-    Words<method_lanes> plane[Count];
-  };
-
-  WEFT_HOST_INLINE void fill(const DrawBatch& batch, unsigned first) {
-    constexpr int at_once = Count == 1 ? 1 : 2;
-    for (unsigned k = 0; k != Count; k += at_once) batch.fill<at_once>(planes_ + k, first + k);
-  }
-
-  /// A register of each, from lane `first` on.
-  [[nodiscard]] WEFT_HOST_INLINE Registers at(int first) const {
-    Registers words;
-    WEFT_UNROLLED
-    for (unsigned k = 0; k != Count; ++k) {
-      words.plane[k] = Words<method_lanes>::load(planes_[k].lane + first);
-    }
-    return words;
-  }
-
- private:
-  BatchArray<std::uint32_t> planes_[Count];
-};
-
-/// The `Count` parameters of each lane of a batch.
-template <element T, std::size_t Count>
-class BatchParameters {
- public:
-  template <lanes... V>
-  WEFT_HOST_INLINE explicit BatchParameters(V... values)
-      : are_equal_((is_one_value(values) && ...)) {
-    BatchArray<T>* array = arrays_;
-    (store_padded(values, *array++), ...);
-  }
-
-  /// Whether all lanes have the same ones, as they do from a scalar. One set-up then serves all.
-  [[nodiscard]] WEFT_HOST_INLINE bool are_equal() const { return are_equal_; }
-
-  /// One parameter of the `N` lanes from `first` on.
-  template <int N = method_lanes>
-  [[nodiscard]] WEFT_HOST_INLINE Pack<T, N> at(std::size_t parameter, int first) const {
-    return Pack<T, N>::load(arrays_[parameter].lane + first);
-  }
-
-  /// The `Method` of the `N` lanes from `first` on.
-  template <template <int> class Method, int N = method_lanes>
-  [[nodiscard]] WEFT_HOST_INLINE Method<N> method_at(int first) const {
-    return [&]<std::size_t... I>(std::index_sequence<I...>) WEFT_INLINED {
-      return Method<N>(at<N>(I, first)...);
-    }(std::make_index_sequence<Count>{});
-  }
-
-  /// Those of some lanes, side by side.
-  [[nodiscard]] WEFT_HOST_INLINE BatchParameters picked(const int (&lanes)[method_lanes]) const {
-    return [&]<std::size_t... I>(std::index_sequence<I...>) WEFT_INLINED {
-      return BatchParameters(picked(arrays_[I], lanes)...);
-    }(std::make_index_sequence<Count>{});
-  }
-
- private:
-  template <lanes V>
-  static WEFT_HOST_INLINE bool is_one_value(V x) {
-    return all_lanes(x == V(x.part[0][0]));
-  }
-
-  template <lanes V>
-  static WEFT_HOST_INLINE void store_padded(V x, BatchArray<T>& array) {
-    for (int i = 0; i < method_lanes; i += V::size) x.store(array.lane + i);
-  }
-
-  static WEFT_HOST_INLINE auto picked(const BatchArray<T>& array,
-                                      const int (&lanes)[method_lanes]) {
-    return Pack<T, method_lanes>::of_each([&](int i) WEFT_INLINED { return array.lane[lanes[i]]; });
-  }
-
-  BatchArray<T> arrays_[Count];
-  bool are_equal_;
-};
-
 /// The blocks whose counters are the first `count` of `indices`, a word in each of `words`. The
 /// other lanes get copies.
 inline __attribute__((noinline)) void blocks_at(
@@ -206,11 +75,11 @@ inline __attribute__((noinline)) void blocks_at(
   }
 }
 
-/// Draws a batch by `Method`. Rejected lanes are gathered into one register for their retries.
+/// Draws a batch by `Method`. Rejected lanes are gathered into one pack for their retries.
 template <template <int> class Method, class Parameters>
 class BatchRejection {
-  using Set = Method<method_lanes>;
-  using Value = typename Set::value_type;
+  using Prepared = Method<method_lanes>;
+  using Value = typename Prepared::value_type;
   using W = Words<method_lanes>;
 
  public:
@@ -226,11 +95,11 @@ class BatchRejection {
   }
 
  private:
-  static __attribute__((noinline)) Set set_up(const Parameters& parameters, int first) {
+  static __attribute__((noinline)) Prepared set_up(const Parameters& parameters, int first) {
     return parameters.template method_at<Method>(first);
   }
 
-  /// One attempt for a register of lanes. Gives the bits of those that are rejected.
+  /// One attempt for a pack of lanes. Gives the bits of those that are rejected.
   __attribute__((noinline)) std::uint64_t attempt(const W* words, Value* values) const {
     const auto [value, is_accepted] = method_.attempt(words);
     value.store(values);
@@ -238,7 +107,7 @@ class BatchRejection {
   }
 
   WEFT_HOST_INLINE std::uint64_t first_attempts() {
-    BatchPlanes<Set::words> planes;
+    BatchPlanes<Prepared::words> planes;
     planes.fill(batch_, 0);
     std::uint64_t rejected = 0;
     for (int i = 0; i != batch_.count; i += method_lanes) {
@@ -248,7 +117,7 @@ class BatchRejection {
     return rejected;
   }
 
-  /// Takes up to a register of lanes out of `waiting`, and tries each with the words of one block.
+  /// Takes up to a pack of lanes out of `waiting`, and tries each with the words of one block.
   /// Gives the bits of those that are still rejected.
   WEFT_HOST_INLINE std::uint64_t retry(std::uint64_t& waiting, Stream stream) {
     int lanes[method_lanes]{};
@@ -264,7 +133,7 @@ class BatchRejection {
 
     Value values[2][method_lanes];
     const std::uint64_t once = attempt(words, values[0]) & first_lanes(count);
-    const bool has_second = Set::words == 2 && once != 0;
+    const bool has_second = Prepared::words == 2 && once != 0;
     const std::uint64_t twice = has_second ? once & attempt(words + 2, values[1]) : once;
     std::uint64_t rejected = 0;
     for (int i = 0; i != count; ++i) {
@@ -277,7 +146,7 @@ class BatchRejection {
   DrawBatch batch_;
   const Parameters& parameters_;
   Value* values_;
-  Set method_;
+  Prepared method_;
 };
 
 /// Draws the lanes of `batch` whose bits are in `wanted`. The values of the others mean nothing.

@@ -1,6 +1,7 @@
 // How the tests of samplers provoke and read an error.
 #pragma once
 
+#include <limits>
 #include <string>
 
 #include <doctest/doctest.h>
@@ -10,6 +11,9 @@
 #include "sampling/reference.hpp"
 
 namespace weft::test {
+
+inline constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+inline constexpr float inf = std::numeric_limits<float>::infinity();
 
 /// The message with which `build` refuses, which must leave the generator as it was.
 template <class Error = ValueError, class Build>

@@ -17,9 +17,6 @@
 namespace weft::test {
 namespace {
 
-constexpr float nan = std::numeric_limits<float>::quiet_NaN();
-constexpr float inf = std::numeric_limits<float>::infinity();
-
 TEST_CASE("p broadcasts to the shape, and each element is drawn on its own") {
   Generator gen(2);
   const PlainStream plain(2);

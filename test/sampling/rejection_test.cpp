@@ -18,9 +18,6 @@
 namespace weft::test {
 namespace {
 
-constexpr float nan = std::numeric_limits<float>::quiet_NaN();
-constexpr float inf = std::numeric_limits<float>::infinity();
-
 template <class Dense>
 auto elements(const Dense& t) {
   return std::span(t.data(), static_cast<std::size_t>(t.size()));

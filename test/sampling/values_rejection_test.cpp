@@ -15,7 +15,7 @@ namespace weft::test {
 namespace {
 
 using Long = long double;
-constexpr index_t n = 3001;
+constexpr index_t many = 3001;
 
 /// The words of one element's attempts in order, where each takes `per_attempt`.
 class Attempts {
@@ -76,8 +76,8 @@ bool is_near(T x, Long expected, Long error) {
 /// `values` over and over, so that each pack has all of them.
 template <class T>
 Tensor<T, dyn> cycled(std::initializer_list<double> values) {
-  auto result = empty<T>(n);
-  for (index_t i = 0; i != n; ++i) {
+  auto result = empty<T>(many);
+  for (index_t i = 0; i != many; ++i) {
     result(i) = static_cast<T>(values.begin()[static_cast<std::size_t>(i) % values.size()]);
   }
   return result;
@@ -87,12 +87,12 @@ TEST_CASE_TEMPLATE("gamma, its logarithm and beta follow their description", T, 
   const auto a = cycled<T>({1e-3, 0.3, 0.999, 1, 1, 2.5, 1e9});
   const auto b = cycled<T>({1e-3, 0.5, 1, 40, 1});
   Generator gen(11);
-  const auto draws = eval(gamma<T>(gen, a, shape(n)));
-  const auto logarithms = eval(detail::log_gamma_draws<T>(gen, a, shape(n)));
-  const auto shares = eval(beta<T>(gen, a, b, shape(n)));
+  const auto draws = eval(gamma<T>(gen, a, shape(many)));
+  const auto logarithms = eval(detail::log_gamma_draws<T>(gen, a, shape(many)));
+  const auto shares = eval(beta<T>(gen, a, b, shape(many)));
   CHECK(gen.position() == 3);
   index_t wrong = 0;
-  for (index_t i = 0; i != n; ++i) {
+  for (index_t i = 0; i != many; ++i) {
     const LogDraw draw = plain_log_gamma<T>(PlainStream(11), i, a(i));
     wrong += is_near(draws(i), std::exp(draw.value), draw.error) ? 0 : 1;
 
@@ -159,7 +159,7 @@ TEST_CASE("poisson follows its description, with one rate and with all in each p
   const auto rates = cycled<double>({0, 1e-300, 0.2, 3, 15.999, 16, 30, 1000.5, 1e9, 2e9, 7});
   const auto draws_for = [](const auto& rate) {
     Generator gen(12);
-    return eval(poisson(gen, rate, shape(n)));
+    return eval(poisson(gen, rate, shape(many)));
   };
   CHECK(mismatches(draws_for(rates),
                    [&](index_t i) { return PlainCounts{rates(i)}.draw(plain, i); }) == 0);
@@ -177,7 +177,7 @@ TEST_CASE("binomial follows its description, with one law and with all in each p
   const auto chances = cycled<double>({0, 1e-9, 0.3, 0.5, 0.7, 0.99, 1});
   const auto draws_for = [](const auto& count, const auto& p) {
     Generator gen(13);
-    return eval(binomial(gen, count, p, shape(n)));
+    return eval(binomial(gen, count, p, shape(many)));
   };
   CHECK(mismatches(draws_for(trials, chances), [&](index_t i) {
           return plain_binomial(plain, i, trials(i), chances(i));
