@@ -23,9 +23,21 @@ endif()
 if(NOT weft_has_blas)
   list(FILTER sources EXCLUDE REGEX "/arrays/blas\\.cpp$")
 endif()
+# PyPI's MKL has only the names with a version.
+find_library(WEFT_BENCH_MKL NAMES mkl_rt libmkl_rt.so.3 libmkl_rt.so.2)
+find_path(WEFT_BENCH_MKL_HEADERS mkl_vsl.h PATH_SUFFIXES mkl)
+if(NOT (WEFT_BENCH_MKL AND WEFT_BENCH_MKL_HEADERS))
+  list(FILTER sources EXCLUDE REGEX "/sampling/mkl\\.cpp$")
+endif()
 add_executable(weft_bench ${sources})
 if(weft_has_blas)
   target_link_libraries(weft_bench PRIVATE "${WEFT_BLAS_LIBRARY}")
+endif()
+# After OpenBLAS, whose `cblas_sgemm` the product is held against.
+if(WEFT_BENCH_MKL AND WEFT_BENCH_MKL_HEADERS)
+  target_link_libraries(weft_bench PRIVATE "${WEFT_BENCH_MKL}")
+  set_property(SOURCE sampling/mkl.cpp PROPERTY COMPILE_OPTIONS
+    -idirafter "${WEFT_BENCH_MKL_HEADERS}")
 endif()
 target_include_directories(weft_bench PRIVATE .)
 target_link_libraries(weft_bench PRIVATE

@@ -33,6 +33,7 @@ RIVALS = {
     "torch_compile": ("torch.compile", "#e69f00", "m0 5.5l5.5-10h-11z"),
     "jax": ("JAX", "#cc79a7", "m0-6l5 6l-5 6l-5-6z"),
     "xtensor": ("xtensor", "#009e73", "m-1.5-5h3v3.5h3.5v3h-3.5v3.5h-3v-3.5h-3.5v-3h3.5z"),
+    "mkl": ("MKL", "#7f3fbf", "m-5.5-4.5h11l-3 9h-5z"),
     "eigen": ("Eigen", "#003f7f", "m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0z"),
     "loop": ("plain loop", "#000000", "m-5-5h10l-10 10h10z"),
 }

@@ -8,6 +8,7 @@
 #include <concepts>
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -27,6 +28,7 @@ enum class Contestant {
   op_by_op,
   eigen,
   xtensor,
+  mkl,
   numpy,
   torch,
   torch_compile,
@@ -36,9 +38,9 @@ enum class Contestant {
   limit
 };
 
-inline constexpr std::array<std::string_view, 11> contestant_names{
-    "weft",          "op_by_op", "eigen", "xtensor",  "numpy", "torch",
-    "torch_compile", "jax",      "loop",  "baseline", "limit"};
+inline constexpr std::array<std::string_view, 12> contestant_names{
+    "weft",  "op_by_op",      "eigen", "xtensor", "mkl",      "numpy",
+    "torch", "torch_compile", "jax",   "loop",    "baseline", "limit"};
 
 constexpr std::string_view name_of(Contestant contestant) {
   return contestant_names[static_cast<std::size_t>(contestant)];
@@ -95,9 +97,13 @@ inline constexpr std::array<std::string_view, 16> everyday_workloads{
     "two_exponentials", "oscillators", "interpolate",       "nine_point"};
 
 /// The other workloads that NumPy and eager PyTorch take part in.
-inline constexpr std::array<std::string_view, 11> library_workloads{
-    "cumsum_last",  "cumsum_first", "sort",    "argsort",   "topk", "scatter_few",
-    "scatter_many", "top_k_p_one",  "top_k_p", "top_p_one", "top_p"};
+inline constexpr std::array<std::string_view, 12> library_workloads{
+    "cumsum_last",  "cumsum_first", "sort",    "argsort",   "topk",  "scatter_few",
+    "scatter_many", "top_k_p_one",  "top_k_p", "top_p_one", "top_p", "permutation"};
+
+/// Those that only fill an array from one distribution. They take part in these too.
+inline constexpr std::array<std::string_view, 6> sampler_workloads{
+    "normal", "gamma", "poisson_small", "poisson_large", "binomial_small", "binomial_large"};
 
 /// `workload` is named without its group.
 inline bool is_headline(std::string_view workload) {
@@ -108,6 +114,12 @@ inline bool is_headline(std::string_view workload) {
 inline std::vector<Entry>& all_entries() {
   static std::vector<Entry> entries;
   return entries;
+}
+
+/// What the optional libraries of the program say of themselves, by their names.
+inline std::map<std::string, std::string>& library_facts() {
+  static std::map<std::string, std::string> facts;
+  return facts;
 }
 
 template <problem P>

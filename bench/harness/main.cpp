@@ -83,10 +83,12 @@ std::string processor() {
 }
 
 Facts facts_of_build() {
-  return {{"processor", processor()},
-          {"compiler", __VERSION__},
-          {"pack", weft::detail::pack_name},
-          {"eigen", WEFT_BENCH_EIGEN}};
+  Facts facts{{"processor", processor()},
+              {"compiler", __VERSION__},
+              {"pack", weft::detail::pack_name},
+              {"eigen", WEFT_BENCH_EIGEN}};
+  facts.insert(library_facts().begin(), library_facts().end());
+  return facts;
 }
 
 /// Fails before the run if it cannot be written, and leaves what it holds until after.

@@ -62,7 +62,7 @@ class Problem {
   /// Spoils the outputs and restores what is updated in place.
   void reset() const;
   /// Describes the first wrong element after a reset and one call; empty if there is none.
-  [[nodiscard]] std::string mismatch() const;
+  [[nodiscard]] virtual std::string mismatch() const;
   /// The same for a contestant with a generator of its own, whose draws can only be plausible.
   [[nodiscard]] virtual std::string implausibility() const { return mismatch(); }
   /// The traffic of reading each input and writing each output once.

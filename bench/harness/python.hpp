@@ -120,6 +120,7 @@ class PythonPeers {
     using enum Contestant;
     if (is_headline(workload)) return {numpy, torch, torch_compile, jax};
     if (std::ranges::count(library_workloads, workload) != 0) return {numpy, torch};
+    if (std::ranges::count(sampler_workloads, workload) != 0) return {numpy, torch};
     return {};
   }
 

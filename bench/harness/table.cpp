@@ -17,9 +17,9 @@
 namespace bench {
 namespace {
 
-constexpr std::array libraries{Contestant::weft,          Contestant::op_by_op, Contestant::eigen,
-                               Contestant::xtensor,       Contestant::numpy,    Contestant::torch,
-                               Contestant::torch_compile, Contestant::jax};
+constexpr std::array libraries{Contestant::weft,    Contestant::op_by_op,      Contestant::eigen,
+                               Contestant::xtensor, Contestant::mkl,           Contestant::numpy,
+                               Contestant::torch,   Contestant::torch_compile, Contestant::jax};
 
 using Rows = std::vector<Row>;
 /// A heading and its cells.

@@ -157,6 +157,16 @@ inline void add_array_targets(TargetList& list) {
   list.time("time, arrays", list.row("matmul_gelu"), Contestant::baseline, 1.1);
 }
 
+/// Level with MKL, but for 5% of noise, and three times as fast as the others.
+inline void add_sampler_targets(TargetList& list) {
+  for (const std::string_view workload : sampler_workloads) {
+    const Row row = list.row(workload);
+    list.time("time, samplers", row, Contestant::mkl, 1.05);
+    list.time("time, samplers", row, Contestant::numpy, 1 / 3.0);
+    list.time("time, samplers", row, Contestant::torch, 1 / 3.0);
+  }
+}
+
 /// The small workloads run at one size only, whichever comes first.
 inline void add_small_targets(TargetList& list) {
   for (const Size size : {Size::large, Size::l2, Size::huge}) {
@@ -184,6 +194,7 @@ inline std::vector<Target> targets_of(const Scores& scores, int threads) {
   add_peer_targets(list);
   add_streaming_targets(list);
   add_array_targets(list);
+  add_sampler_targets(list);
   add_small_targets(list);
   list.everyday(1.15, 0.75);
   if (threads > 1) add_contended_targets(list);

@@ -120,6 +120,14 @@ def monte_carlo(draws: int) -> object:
     return np.maximum(t, 0, out=t).mean()
 
 
+def normal(out: Array) -> None:
+    random.standard_normal(dtype=np.float32, out=out)
+
+
+def gamma(out: Array) -> None:
+    random.standard_gamma(k.CONCENTRATION, dtype=np.float32, out=out)
+
+
 def next_token(z: Array, out: Array) -> None:
     t = z / k.TEMPERATURE
     t -= t.max(-1, keepdims=True)
@@ -186,6 +194,13 @@ STATEMENTS: dict[str, Statement] = {
     "kl_pairs": kl,
     "dropout": dropout,
     "monte_carlo": monte_carlo,
+    "normal": normal,
+    "gamma": gamma,
+    "poisson_small": lambda draws: random.poisson(k.SMALL_RATE, draws),
+    "poisson_large": lambda draws: random.poisson(k.LARGE_RATE, draws),
+    "binomial_small": lambda draws: random.binomial(k.FEW_TRIALS, k.CHANCE, draws),
+    "binomial_large": lambda draws: random.binomial(k.MANY_TRIALS, k.CHANCE, draws),
+    "permutation": lambda draws: random.permutation(draws),
     "next_token": next_token,
     "qmul": qmul,
     "cumsum_first": cumsum_first,

@@ -55,6 +55,15 @@ def monte_carlo(draws: int) -> Tensor:
     return torch.empty(draws).normal_(k.DRIFT, k.VOLATILITY).exp_().sub_(1).relu_().mean()
 
 
+def repeated(parameter: float, draws: int) -> Tensor:
+    """PyTorch's samplers take a parameter for each draw."""
+    return torch.tensor(float(parameter)).expand(draws)
+
+
+def binomial(trials: int, draws: int) -> Tensor:
+    return torch.binomial(repeated(trials, draws), repeated(k.CHANCE, draws))
+
+
 def next_token(z: Tensor) -> Tensor:
     """One uniform value for each row, where `multinomial` would draw one for each logit."""
     totals = (z / k.TEMPERATURE).softmax(-1).cumsum_(-1)
@@ -87,6 +96,13 @@ EAGER: dict[str, Statement] = STATEMENTS | {
     "kl_pairs": kl,
     "dropout": dropout,
     "monte_carlo": monte_carlo,
+    "normal": lambda out: out.normal_(),
+    "gamma": lambda draws: torch._standard_gamma(repeated(k.CONCENTRATION, draws)),
+    "poisson_small": lambda draws: torch.poisson(repeated(k.SMALL_RATE, draws)),
+    "poisson_large": lambda draws: torch.poisson(repeated(k.LARGE_RATE, draws)),
+    "binomial_small": lambda draws: binomial(k.FEW_TRIALS, draws),
+    "binomial_large": lambda draws: binomial(k.MANY_TRIALS, draws),
+    "permutation": lambda out: torch.randperm(len(out), out=out),
     "next_token": next_token,
     "cumsum_first": lambda x, out: torch.cumsum(x, 0, out=out),
     "cumsum_last": lambda x, out: torch.cumsum(x, 1, out=out),
