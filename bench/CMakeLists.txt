@@ -44,6 +44,10 @@ target_link_libraries(weft_bench PRIVATE
   weft_bench_heap weft::weft benchmark::benchmark Eigen3::Eigen xtensor xsimd OpenMP::OpenMP_CXX)
 target_compile_definitions(weft_bench PRIVATE XTENSOR_USE_XSIMD)
 add_dependencies(weft_bench weft_heap_meter)
+# g++ 12 warns of its own AVX-512 intrinsics wherever Eigen uses them.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  target_compile_options(weft_bench PRIVATE -Wno-maybe-uninitialized -Wno-uninitialized)
+endif()
 
 # Only for those files: linking with it would flush everyone's subnormals. They call none of the
 # harness's checks for NaN, of which clang would warn.
