@@ -32,10 +32,10 @@ class OutlastsWork final : public Owned {
 
 }  // namespace
 
-void check_reachable(Device device, const void* data) {
+void check_reachable(Device device, const void* data, const char* operation) {
   const int current = cuda::current_device();
   if (device.type == DeviceType::cuda && device.id != current) {
-    throw ValueError("device_from_dlpack: the tensor is on device " + std::to_string(device.id) +
+    throw ValueError(operation + (": the tensor is on device " + std::to_string(device.id)) +
                      ", but the current device is " + std::to_string(current));
   }
   if (data != nullptr) cuda::check_device_pointer(data);

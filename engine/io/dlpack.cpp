@@ -21,8 +21,8 @@ class Adopted final : public Owned {
 };
 
 template <class Exception = ValueError>
-[[noreturn]] void refuse(Residence place, const std::string& cause) {
-  throw Exception(import_name(place) + (": " + cause));
+[[noreturn]] void refuse(const Request& request, const std::string& cause) {
+  throw Exception(request.names.into(request.place) + (": " + cause));
 }
 
 std::string scalar_text(DataType type) {
@@ -48,12 +48,12 @@ void check_type(DataType type, const Request& request) {
   if (type == data_type_of(request.type)) return;
   const std::string vectors =
       type.lanes == 1 ? "" : "vectors of " + std::to_string(type.lanes) + " ";
-  refuse(request.place,
+  refuse(request,
          "the tensor holds " + vectors + scalar_text(type) + ", not " + request.type.name());
 }
 
-void check_device(DeviceType type, Residence place) {
-  const bool is_for_host = place == Residence::host;
+void check_device(DeviceType type, const Request& request) {
+  const bool is_for_host = request.place == Residence::host;
   switch (type) {
     case DeviceType::cuda_host:
     case DeviceType::cuda_managed:
@@ -61,13 +61,13 @@ void check_device(DeviceType type, Residence place) {
     case DeviceType::cpu:
     case DeviceType::rocm_host:
       if (is_for_host) return;
-      refuse(place, "the tensor is on the host; use from_dlpack");
+      refuse(request, std::string("the tensor is on the host; use ") + request.names.host);
     case DeviceType::cuda:
       if (!is_for_host) return;
-      refuse(place, "the tensor is on a CUDA device; use device_from_dlpack");
+      refuse(request, std::string("the tensor is on a CUDA device; use ") + request.names.device);
   }
-  refuse(place, "the tensor has device type " + std::to_string(static_cast<int>(type)) +
-                    ", which is neither the host nor CUDA");
+  refuse(request, "the tensor has device type " + std::to_string(static_cast<int>(type)) +
+                      ", which is neither the host nor CUDA");
 }
 
 std::string pattern_text(Extents static_extents) {
@@ -82,16 +82,15 @@ std::string pattern_text(Extents static_extents) {
 Extents checked_extents(const Offer& offer, const Request& request) {
   const Extents wanted = request.static_extents;
   if (offer.rank != std::ssize(wanted)) {
-    refuse<ShapeError>(request.place, "the tensor has rank " + std::to_string(offer.rank) +
-                                          ", not the " + std::to_string(wanted.size()) + " of " +
-                                          pattern_text(wanted));
+    refuse<ShapeError>(request, "the tensor has rank " + std::to_string(offer.rank) + ", not the " +
+                                    std::to_string(wanted.size()) + " of " + pattern_text(wanted));
   }
   if (offer.rank != 0 && offer.extents == nullptr) {
-    refuse(request.place, "the tensor's shape is a null pointer");
+    refuse(request, "the tensor's shape is a null pointer");
   }
   const Extents extents(offer.extents, wanted.size());
   const auto refuse_shape = [&](const std::string& cause) {
-    refuse<ShapeError>(request.place, "the tensor has shape " + shape_text(extents) + cause);
+    refuse<ShapeError>(request, "the tensor has shape " + shape_text(extents) + cause);
   };
   if (!are_valid_extents(extents)) refuse_shape(": an extent is negative, or the size overflows");
   const auto fits = [](index_t extent, index_t fixed) { return fixed == dyn || extent == fixed; };
@@ -99,9 +98,9 @@ Extents checked_extents(const Offer& offer, const Request& request) {
   return extents;
 }
 
-void* first_element(const Offer& offer, Residence place) {
+void* first_element(const Offer& offer, const Request& request) {
   if (offer.byte_offset > std::uint64_t{std::numeric_limits<std::ptrdiff_t>::max()}) {
-    refuse(place, "a byte offset of " + std::to_string(offer.byte_offset) + " is too large");
+    refuse(request, "a byte offset of " + std::to_string(offer.byte_offset) + " is too large");
   }
   return offer.data == nullptr ? nullptr : static_cast<std::byte*>(offer.data) + offer.byte_offset;
 }
@@ -138,11 +137,11 @@ Owner adopt(void* managed, void (*release)(void*)) {
 
 void* accept(const Offer& offer, const Request& request, std::span<index_t> extents,
              std::span<index_t> strides) {
-  check_device(offer.device.type, request.place);
+  check_device(offer.device.type, request);
   check_type(offer.type, request);
   std::ranges::copy(checked_extents(offer, request), extents.begin());
   if (offer.is_read_only && request.is_writable) {
-    refuse(request.place, "the tensor is read-only; ask for const elements");
+    refuse(request, "the tensor is read-only; ask for const elements");
   }
 
   // A stride that is never taken may be any number, and so may the address of no elements.
@@ -151,16 +150,18 @@ void* accept(const Offer& offer, const Request& request, std::span<index_t> exte
   for (std::size_t axis = 0; axis != extents.size(); ++axis) {
     if (offer.strides != nullptr && extents[axis] != 1) strides[axis] = offer.strides[axis];
   }
-  void* const data = first_element(offer, request.place);
-  check_borrowed(data, extents, strides, request.type.bytes, import_name(request.place));
+  void* const data = first_element(offer, request);
+  check_borrowed(data, extents, strides, request.type.bytes, request.names.into(request.place));
   return data;
 }
 
-void throw_null(Residence place) { refuse(place, "the tensor is a null pointer"); }
+void throw_null(Residence place) {
+  throw ValueError(dlpack_imports.into(place) + std::string(": the tensor is a null pointer"));
+}
 
 void throw_version(Residence place, std::uint32_t major, std::uint32_t minor) {
-  refuse(place, "the tensor has DLPack version " + std::to_string(major) + "." +
-                    std::to_string(minor) + ", not 1.x");
+  throw ValueError(dlpack_imports.into(place) + std::string(": the tensor has DLPack version ") +
+                   std::to_string(major) + "." + std::to_string(minor) + ", not 1.x");
 }
 
 }  // namespace weft::detail::dlpack

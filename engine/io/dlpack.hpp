@@ -1,5 +1,6 @@
-// The compiled part of <weft/dlpack.hpp>. The library is built without DLPack's header, so this has
-// the few numbers of its ABI that weft reads; the public header checks them against the real ones.
+// The compiled part of the exchanges with DLPack, PyTorch and nanobind, all in DLPack's terms. The
+// library is built without its header, so this has the few numbers of its ABI that weft reads;
+// <weft/dlpack.hpp> checks them against the real ones.
 #pragma once
 
 #include <cstdint>
@@ -56,18 +57,27 @@ struct Offer {
   bool is_read_only;
 };
 
+/// The public names of a pair of imports, for messages.
+struct ImportNames {
+  const char* host;
+  const char* device;
+
+  [[nodiscard]] constexpr const char* into(Residence place) const {
+    return place == Residence::device ? device : host;
+  }
+};
+
+inline constexpr ImportNames dlpack_imports{"from_dlpack", "device_from_dlpack"};
+inline constexpr ImportNames view_imports{"view", "device_view"};
+
 /// The view that a consumer asks for.
 struct Request {
+  ImportNames names;
   Residence place;
   ElementType type;
   Extents static_extents;
   bool is_writable;
 };
-
-/// The public name of the import into `place`.
-constexpr const char* import_name(Residence place) {
-  return place == Residence::device ? "device_from_dlpack" : "from_dlpack";
-}
 
 DataType data_type_of(ElementType type);
 
@@ -87,7 +97,7 @@ void* accept(const Offer& offer, const Request& request, std::span<index_t> exte
 
 /// Throws `ValueError` unless the current GPU can use memory of `device` at `data`, which is null
 /// if there are no elements.
-void check_reachable(Device device, const void* data);
+void check_reachable(Device device, const void* data, const char* operation);
 
 /// Where the memory of a `DeviceView` lies; `data` is null if there are no elements.
 Device device_holding(const void* data);

@@ -163,6 +163,10 @@ class Shape {
   /// A copy for a temporary shape, so that `for (auto n : e.shape().extents())` does not dangle.
   [[nodiscard]] constexpr Array extents() const&& { return extents_; }
 
+  /// As a range it has its extents. `std::ranges::size` is then the rank, unlike `size()`.
+  [[nodiscard]] constexpr const index_t* begin() const { return extents_.data(); }
+  [[nodiscard]] constexpr const index_t* end() const { return begin() + rank; }
+
   /// For structured bindings: `auto [rows, columns] = e.shape();`.
   template <std::size_t Axis>
   [[nodiscard]] constexpr index_t get() const {
@@ -207,6 +211,12 @@ inline constexpr bool is_shape<Shape<Static...>> = true;
 /// Any `Shape`.
 template <class S>
 concept any_shape = is_shape<S>;
+
+/// Whether a shape has elements whatever its dynamic extents are, since it has none.
+template <class S>
+inline constexpr bool is_never_empty = false;
+template <index_t... Static>
+inline constexpr bool is_never_empty<Shape<Static...>> = ((Static > 0) && ...);
 
 /// Whether the type of a shape gives all its extents.
 template <class S>
@@ -269,6 +279,9 @@ using AxisArray = std::array<index_t, S::rank>;
 
 }  // namespace detail
 }  // namespace weft
+
+template <weft::index_t... Static>
+inline constexpr bool std::ranges::disable_sized_range<weft::Shape<Static...>> = true;
 
 template <weft::index_t... Static>
 struct std::tuple_size<weft::Shape<Static...>>

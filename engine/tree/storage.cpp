@@ -156,6 +156,11 @@ void check_container_size(index_t size, Extents extents) {
                    shape_text(extents) + " has " + std::to_string(element_count(extents)));
 }
 
+void throw_unbound_view(Extents extents) {
+  throw ValueError("a view of shape " + shape_text(extents) +
+                   " has no elements yet; rebind it first");
+}
+
 void throw_moved_from(Extents extents) {
   throw ValueError("a tensor of shape " + shape_text(extents) +
                    " was moved from and has no elements; assign to it first");

@@ -124,5 +124,6 @@ void check_gapless(Extents extents, Extents strides);
 void check_container_size(index_t size, Extents extents);
 
 [[noreturn]] void throw_moved_from(Extents extents);
+[[noreturn]] void throw_unbound_view(Extents extents);
 
 }  // namespace weft::detail

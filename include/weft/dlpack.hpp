@@ -13,8 +13,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <weft/engine/io/dlpack.hpp>
-#include <weft/view.hpp>
+#include <weft/detail/exchange.hpp>
 
 namespace weft {
 namespace detail::dlpack {
@@ -55,7 +54,6 @@ inline Offer offer_of(const DLTensor& tensor, bool is_read_only) {
 
 template <Residence Place, maybe_const_element T, any_shape S, managed_tensor Managed>
 auto imported(Managed* managed) {
-  using Element = std::remove_const_t<T>;
   if (managed == nullptr) throw_null(Place);
   Owner owner = adopt(managed, &release<Managed>);
   bool is_read_only = false;
@@ -65,17 +63,9 @@ auto imported(Managed* managed) {
     if (version.major != DLPACK_MAJOR_VERSION) throw_version(Place, version.major, version.minor);
     is_read_only = (managed->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0;
   }
-  const Offer offer = offer_of(managed->dl_tensor, is_read_only);
-  const Request request{Place, element_type_of<Element>, S::static_extents, !std::is_const_v<T>};
-  AxisArray<S> extents{};
-  AxisArray<S> strides{};
-  auto* data = static_cast<Element*>(accept(offer, request, extents, strides));
-  if constexpr (Place == Residence::device) {
-    check_reachable(offer.device, data);
-    owner = outlasting_work(std::move(owner));
-  }
-  return wrap_node<!std::is_const_v<T>>(
-      Stored<Element, S, Place>{std::move(owner), data, S(extents), strides});
+  if constexpr (Place == Residence::device) owner = outlasting_work(std::move(owner));
+  return view_of_offer<Place, T, S>(offer_of(managed->dl_tensor, is_read_only), std::move(owner),
+                                    dlpack_imports);
 }
 
 /// An exported tensor, with all that it points to.
@@ -91,15 +81,8 @@ struct Export {
 
 template <managed_tensor Managed, element T, any_shape S, Residence Place>
 Managed* exported(const Stored<T, S, Place>& node, bool is_writable, const Cuda* consumer) {
-  T* const data = node.shape.size() == 0 ? nullptr : node.data;
   const DataType type = data_type_of(element_type_of<T>);
-  Owner owner = node.owner;
-  Device device;
-  if constexpr (Place == Residence::device) {
-    device = device_holding(data);
-    hand_over(data, is_writable, consumer);
-    owner = outlasting_work(std::move(owner));
-  }
+  auto [owner, data, device] = share(node, is_writable, consumer);
   auto* whole = new Export<Managed>{std::move(owner)};
   for (std::size_t axis = 0; axis != node.strides.size(); ++axis) {
     whole->extents[axis] = node.shape.extents()[axis];
@@ -126,7 +109,7 @@ template <managed_tensor Managed, expression E>
 Managed* export_stored(E& t, const Cuda* consumer) {
   static_assert(is_stored<node_t<E>>, "weft: to_dlpack needs a tensor or a view; eval it first");
   if constexpr (is_stored<node_t<E>>) {
-    constexpr bool is_writable = !std::is_const_v<std::remove_pointer_t<decltype(t.data())>>;
+    constexpr bool is_writable = writable_elements<E>;
     static_assert(is_writable || versioned<Managed>,
                   "weft: a DLManagedTensor cannot be marked read-only; export eval(t) instead");
     return exported<Managed>(node_of(t), is_writable, consumer);

@@ -1,5 +1,4 @@
 // Saving when the disk is full, and while others save and load.
-#include <csignal>
 #include <filesystem>
 #include <string>
 
@@ -12,30 +11,11 @@
 
 #include "concurrency/callers.hpp"
 #include "npy/folder.hpp"
+#include "support/file_size_limit.hpp"
 #include "support/values.hpp"
 
 namespace weft::test {
 namespace {
-
-/// While this lives, a write past `bytes` fails as it would on a full disk.
-class FileSizeLimit {
- public:
-  explicit FileSizeLimit(rlim_t bytes) : old_handler_(std::signal(SIGXFSZ, SIG_IGN)) {
-    ::getrlimit(RLIMIT_FSIZE, &old_limit_);
-    const rlimit limit{bytes, old_limit_.rlim_max};
-    ::setrlimit(RLIMIT_FSIZE, &limit);
-  }
-  FileSizeLimit(const FileSizeLimit&) = delete;
-  FileSizeLimit& operator=(const FileSizeLimit&) = delete;
-  ~FileSizeLimit() {
-    ::setrlimit(RLIMIT_FSIZE, &old_limit_);
-    std::signal(SIGXFSZ, old_handler_);
-  }
-
- private:
-  void (*old_handler_)(int);
-  rlimit old_limit_{};
-};
 
 TEST_CASE("a disk that fills at any byte leaves the old file, or none") {
   const Folder folder;

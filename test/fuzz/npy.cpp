@@ -1,53 +1,27 @@
-// libFuzzer's entry for .npy files: `./dev fuzz`. An exception other than those caught here, a
-// sanitizer's report or a broken `require` is a finding.
+// libFuzzer's entry for .npy files: `./dev fuzz`.
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstdio>
-#include <cstdlib>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <weft/engine/io/npy/elements.hpp>
 #include <weft/engine/io/npy/header.hpp>
 #include <weft/engine/io/npy/npy.hpp>
 #include <weft/kernels/errors.hpp>
 
-namespace weft::detail::npy {
+#include "checks.hpp"
+
+namespace weft::detail::io::npy {
 namespace {
-
-void require(bool holds, const char* claim) {
-  if (holds) return;
-  std::fprintf(stderr, "it is not so that %s\n", claim);
-  std::abort();
-}
-
-/// The path of a file in memory that holds `bytes`, until the next call.
-const std::filesystem::path& file_of(std::string_view bytes) {
-  static const Descriptor file(::memfd_create("input.npy", 0));
-  static const std::filesystem::path path = "/proc/self/fd/" + std::to_string(file.number());
-  require(::ftruncate(file.number(), 0) == 0 &&
-              ::pwrite(file.number(), bytes.data(), bytes.size(), 0) == std::ssize(bytes),
-          "the input can be written");
-  return path;
-}
-
-void check_message(std::string_view message) {
-  const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~'; };
-  require(std::ranges::all_of(message, is_plain), "a message is one line of plain text");
-  require(message.size() < 2000, "a message is short");
-}
 
 std::optional<Header> header_of(const std::filesystem::path& path) {
   try {
-    InputFile file(path);
-    return read_header(file);
+    const InputFile file(path);
+    FileBytes bytes(file);
+    return read_header(bytes);
   } catch (const IoError& error) {
     check_message(error.what());
     return std::nullopt;
@@ -60,7 +34,8 @@ std::optional<std::string> elements_of(std::string_view bytes, const Header& hea
   std::optional<std::vector<char>> elements;
   const auto allocate = [&](std::span<const index_t> shape) {
     require(std::ranges::equal(shape, header.shape), "the shape is the header's");
-    require(is_lossless(header.type, type), "a lossy type is refused");
+    require(header.type.kind != ElementType::Kind::floating || header.type.bytes <= type.bytes,
+            "a lossy type is refused");
     long double count = 1;
     for (const index_t extent : shape) count *= static_cast<long double>(extent);
     require(count * header.type.bytes < static_cast<long double>(bytes.size()),
@@ -68,17 +43,18 @@ std::optional<std::string> elements_of(std::string_view bytes, const Header& hea
     return elements.emplace(static_cast<std::size_t>(count) * type.bytes).data();
   };
   try {
-    load(file_of(bytes), type, std::vector<index_t>(header.shape.size(), -1), allocate);
+    load(file_of(bytes), {{type}, std::vector<index_t>(header.shape.size(), -1), allocate});
   } catch (const IoError& error) {
     check_message(error.what());
-    require(!elements, "a file is refused before memory is asked for");
+    require(!elements || std::string_view(error.what()).find("the value") != std::string_view::npos,
+            "a file is refused before memory is asked for, unless for a value in it");
     return std::nullopt;
   }
   require(elements.has_value(), "a load gives an array");
   return std::string(elements->begin(), elements->end());
 }
 
-/// What is loaded, saved and loaded again must be the same, also when it is widened.
+/// What is loaded, saved and loaded again must be the same, also when it is converted.
 void check_round_trip(std::string_view bytes, const Header& header) {
   const std::string start = format_header(header.type, header.shape);
   const std::optional<Header> again = header_of(file_of(start));
@@ -90,9 +66,9 @@ void check_round_trip(std::string_view bytes, const Header& header) {
   if (!elements) return;
   const std::string saved = start + *elements;
   require(elements_of(saved, *again, header.type) == elements, "the elements round-trip");
-  for (const ElementType wider : {element_type_of<std::int32_t>, element_type_of<double>}) {
-    require(elements_of(saved, *again, wider) == elements_of(bytes, header, wider),
-            "widening depends on neither the byte order nor the layout");
+  for (const ElementType other : {element_type_of<std::int32_t>, element_type_of<double>}) {
+    require(elements_of(saved, *again, other) == elements_of(bytes, header, other),
+            "converting depends on neither the byte order nor the layout");
   }
   if (elements->empty()) return;
   require(!elements_of({saved.data(), saved.size() - 1}, *again, header.type),
@@ -117,11 +93,11 @@ std::string framed(std::string_view text) {
 }
 
 }  // namespace
-}  // namespace weft::detail::npy
+}  // namespace weft::detail::io::npy
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer names it.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace weft::detail::npy;
+  using namespace weft::detail::io::npy;
   const std::string_view bytes(reinterpret_cast<const char*>(data), size);
   bytes.starts_with('{') ? check_file(framed(bytes)) : check_file(bytes);
   return 0;

@@ -39,8 +39,20 @@ def write_extremes():
             with np.errstate(all="ignore"):
                 converted = values.astype(target)
             # Python compares its integers and floats exactly.
-            if np.can_cast(source, target) and converted.tolist() == values.tolist():
+            is_allowed = source[0] != "f" or np.can_cast(source, target)
+            if is_allowed and converted.tolist() == values.tolist():
                 np.save(f"{source}-{target}", converted)
+
+
+def write_narrowing():
+    np.save("labels", np.asfortranarray(pattern(">i8")))
+    for name, last in (("exact", -(2**62)), ("inexact", 2**24 + 1)):
+        np.save(name, np.append(np.arange(20_000), last))
+    reals = np.append(np.random.default_rng(0).normal(0, 100, 20_000), [np.inf, 1e-300])
+    np.save("reals", reals)
+    for code in ("f2", "f4"):
+        np.save(f"reals-{code}", reals.astype(code))
+    np.save("huge", np.array([np.nan, 1e39]))
 
 
 def write_halves():

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include <doctest/doctest.h>
 
@@ -80,6 +81,40 @@ TEST_CASE("a type loads as another just where no value would change") {
   });
 }
 
+TEST_CASE("integers load as any type that holds their values") {
+  const Folder folder;
+  folder.run_numpy("write_narrowing");
+  const auto labels = folder / "labels.npy";
+  CHECK(npy_info(labels).type == "int64");
+  CHECK(npy_info(labels).shape == std::vector<index_t>{7, 41, 31});
+  for_each_type([&]<class T>(T, const char* /*code*/) {
+    if constexpr (!std::same_as<T, bool>) CHECK(same(load_npy<T, 7, 41, 31>(labels), pattern<T>()));
+  });
+  check_refused(labels, "the value 59, which cannot be loaded as bool",
+                [&] { (void)load_npy<bool, 7, 41, 31>(labels); });
+
+  CHECK(load_npy<float, dyn>(folder / "exact.npy")(-1) == -0x1p62F);
+  const auto inexact = folder / "inexact.npy";
+  check_refused(inexact, "16777217", [&] { (void)load_npy<float, dyn>(inexact); });
+  check_refused(inexact, "16777217",
+                [&] { (void)load_npy<std::int16_t, dyn>(inexact, allow_rounding); });
+  CHECK(load_npy<float, dyn>(inexact, allow_rounding)(-1) == 0x1p24F);
+}
+
+TEST_CASE("allow_rounding rounds as NumPy does, but never to infinity or to an integer") {
+  const Folder folder;
+  folder.run_numpy("write_narrowing");
+  const auto reals = folder / "reals.npy";
+  check_refused(reals, "allow_rounding", [&] { (void)load_npy<float, dyn>(reals); });
+  CHECK(same(load_npy<float, dyn>(reals, allow_rounding),
+             load_npy<float, dyn>(folder / "reals-f4.npy")));
+  CHECK(same(load_npy<float16, dyn>(reals, allow_rounding),
+             load_npy<float16, dyn>(folder / "reals-f2.npy")));
+  check_refused(reals, "as int32", [&] { (void)load_npy<int, dyn>(reals, allow_rounding); });
+  const auto huge = folder / "huge.npy";
+  check_refused(huge, "1e+39", [&] { (void)load_npy<float, dyn>(huge, allow_rounding); });
+}
+
 TEST_CASE("every float16 widens as in NumPy") {
   const Folder folder;
   folder.run_numpy("write_halves");
@@ -90,7 +125,7 @@ TEST_CASE("every float16 widens as in NumPy") {
   }));
 }
 
-TEST_CASE("bfloat16 loads only from bytes") {
+TEST_CASE("bfloat16 holds the ends of no type but those of one byte") {
   const Folder folder;
   folder.run_numpy("write_extremes");
   for (const std::string source : codes) {

@@ -3,7 +3,7 @@
 
 #include <weft/engine/io/npy/dtype.hpp>
 
-namespace weft::detail::npy {
+namespace weft::detail::io::npy {
 namespace {
 
 struct Spellings {
@@ -53,4 +53,4 @@ const char* describe_unsupported(std::string_view spelling) {
   return "elements of an unsupported type";
 }
 
-}  // namespace weft::detail::npy
+}  // namespace weft::detail::io::npy

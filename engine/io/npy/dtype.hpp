@@ -6,7 +6,7 @@
 
 #include <weft/kernels/element.hpp>
 
-namespace weft::detail::npy {
+namespace weft::detail::io::npy {
 
 /// The type that `numpy.dtype` makes of `spelling`, if a tensor can hold it. That is a kind and a
 /// size such as `f4`, a letter such as `f` or a name such as `float32`, without a byte order.
@@ -15,4 +15,4 @@ std::optional<ElementType> type_spelled(std::string_view spelling);
 /// What the elements are, in words, where `type_spelled` has no answer.
 const char* describe_unsupported(std::string_view spelling);
 
-}  // namespace weft::detail::npy
+}  // namespace weft::detail::io::npy

@@ -4,38 +4,20 @@
 #include <optional>
 #include <utility>
 
+#include <weft/engine/io/files/messages.hpp>
 #include <weft/engine/io/npy/dtype.hpp>
 #include <weft/engine/io/npy/header.hpp>
 #include <weft/kernels/errors.hpp>
 
-namespace weft::detail::npy {
+namespace weft::detail::io::npy {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::string_view zip_magic = "PK";
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 constexpr char foreign_order = native_order == '<' ? '>' : '<';
-constexpr std::size_t most_axes = 64;        // NumPy's own limit.
 constexpr index_t longest_header = 1 << 20;  // An array of numbers needs some 100 bytes.
 constexpr index_t data_alignment = 64;
-
-/// `text` with its control characters, and each byte above `highest`, as `\x..`.
-std::string escaped(std::string_view text, unsigned char highest) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string result;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    if (code < 0x20 || code == 0x7f || code > highest) {
-      result += {'\\', 'x', digits[code / 16], digits[code % 16]};
-    } else {
-      result += letter;
-    }
-  }
-  return result;
-}
-
-/// The start of a part of a file, in ASCII: its own bytes could make a message invalid as UTF-8.
-std::string excerpt(std::string_view text) { return escaped(text.substr(0, 24), '~'); }
 
 /// Takes the Python literals that a header is made of from the front of a text.
 class Scanner {
@@ -157,14 +139,14 @@ Header parse_dictionary(std::string_view text) {
   return header;
 }
 
-std::string read_text(InputFile& file, index_t length) {
+std::string read_text(ByteSource& file, index_t length) {
   if (length > file.remaining()) throw IoError("the file is cut short inside its header");
   std::string text(static_cast<std::size_t>(length), '\0');
   file.read(std::as_writable_bytes(std::span(text)));
   return text;
 }
 
-index_t read_little_endian(InputFile& file, int bytes) {
+index_t read_little_endian(ByteSource& file, int bytes) {
   index_t value = 0;
   int shift = 0;
   for (const char byte : read_text(file, bytes)) {
@@ -174,17 +156,17 @@ index_t read_little_endian(InputFile& file, int bytes) {
   return value;
 }
 
-void read_magic(InputFile& file) {
+void read_magic(ByteSource& file) {
   if (file.remaining() == 0) throw IoError("the file is empty");
   const std::string start = read_text(file, std::min<index_t>(magic.size(), file.remaining()));
   if (start.starts_with(zip_magic)) {
-    throw IoError("it is a zip archive (.npz), not a .npy file: unzip it first");
+    throw IoError("it is a zip archive (.npz), not a .npy file: open it with Npz");
   }
   if (!magic.starts_with(start)) throw IoError("it is not a .npy file");
 }
 
 /// Version 2 widened the length to 4 bytes. Version 3 allows UTF-8, which only field names need.
-index_t read_length(InputFile& file) {
+index_t read_length(ByteSource& file) {
   const index_t major = read_little_endian(file, 1);
   const index_t minor = read_little_endian(file, 1);
   if (major < 1 || major > 3 || minor != 0) {
@@ -208,7 +190,7 @@ std::string format_dictionary(ElementType type, std::span<const index_t> shape) 
 
 }  // namespace
 
-Header read_header(InputFile& file) {
+Header read_header(ByteSource& file) {
   read_magic(file);
   const index_t length = read_length(file);
   return parse_dictionary(read_text(file, length));
@@ -224,15 +206,4 @@ std::string format_header(ElementType type, std::span<const index_t> shape) {
   return std::string(magic) + version_and_length + text + '\n';
 }
 
-std::string format_shape(std::span<const index_t> shape) {
-  std::string text = "(";
-  for (const index_t extent : shape) {
-    if (text.size() > 1) text += ", ";
-    text += extent < 0 ? "dyn" : std::to_string(extent);
-  }
-  return text + ')';
-}
-
-std::string printable(std::string_view text) { return escaped(text, 0xff); }
-
-}  // namespace weft::detail::npy
+}  // namespace weft::detail::io::npy

@@ -2,26 +2,25 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
-#include <span>
 
-#include <weft/kernels/element.hpp>
+#include <weft/engine/io/arrays/loading.hpp>
+#include <weft/engine/io/arrays/saving.hpp>
 
-namespace weft::detail::npy {
+namespace weft::detail::io::npy {
 
-/// Gives the memory for a row-major array of the shape that it is passed.
-using Allocate = std::function<void*(std::span<const index_t>)>;
+/// What the .npy file in `source` holds, if it is whole.
+ArrayInfo read_info(ByteSource& source);
 
-/// Reads the file at `path` as elements of `type`. Its shape must match `extents`, in which a
-/// negative entry matches anything. `allocate` is called only when the file has passed every check.
-void load(const std::filesystem::path& path, ElementType type, std::span<const index_t> extents,
-          const Allocate& allocate);
+/// The same for the file at `path`.
+ArrayInfo info(const std::filesystem::path& path);
 
-/// Whether an array with these strides lies in memory as it would in a file.
-bool is_row_major(std::span<const index_t> shape, std::span<const index_t> strides);
+/// Reads the file at `path`.
+void load(const std::filesystem::path& path, const Request& request);
 
-/// Replaces the file at `path` with the row-major array at `data`.
-void save(const std::filesystem::path& path, ElementType type, std::span<const index_t> shape,
-          const void* data);
+/// `array` in a type that NumPy has: `bfloat16` is copied to `float`.
+DenseArray with_numpy_type(const DenseArray& array);
 
-}  // namespace weft::detail::npy
+/// Replaces the file at `path` with `array`.
+void save(const std::filesystem::path& path, const DenseArray& array);
+
+}  // namespace weft::detail::io::npy

@@ -10,9 +10,9 @@
 #include <sys/xattr.h>
 #endif
 
-#include <weft/engine/io/npy/ownership.hpp>
+#include <weft/engine/io/files/ownership.hpp>
 
-namespace weft::detail {
+namespace weft::detail::io {
 namespace {
 
 constexpr mode_t permission_bits = 0777;
@@ -65,4 +65,4 @@ bool copy_ownership(const std::filesystem::path& model, int descriptor) {
          given.st_gid == wanted.st_gid && ((given.st_mode ^ wanted.st_mode) & permission_bits) == 0;
 }
 
-}  // namespace weft::detail
+}  // namespace weft::detail::io

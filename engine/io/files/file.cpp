@@ -6,26 +6,23 @@
 #include <string>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <weft/engine/io/npy/file.hpp>
-#include <weft/engine/io/npy/ownership.hpp>
+#include <weft/engine/io/files/file.hpp>
+#include <weft/engine/io/files/ownership.hpp>
 #include <weft/kernels/errors.hpp>
 
-namespace weft::detail {
+namespace weft::detail::io {
 namespace {
 
 namespace fs = std::filesystem;
 
 // Some systems refuse a transfer of 2 GiB or more.
 constexpr std::size_t largest_transfer = std::size_t{1} << 30;
-
-[[noreturn]] void throw_system_error(int code = errno) {
-  throw IoError(std::generic_category().message(code));
-}
 
 void require_regular(const struct stat& status) {
   if (S_ISDIR(status.st_mode)) throw_system_error(EISDIR);
@@ -34,20 +31,22 @@ void require_regular(const struct stat& status) {
 
 index_t size_of(const Descriptor& file) {
   struct stat status{};
-  if (::fstat(file.number(), &status) != 0) throw_system_error();
+  if (::fstat(file.number(), &status) != 0) throw_system_error(errno);
   require_regular(status);
   return status.st_size;
 }
 
-/// Repeats `call`, which is `read` or `write`, until all of `bytes` has passed.
-template <class Byte, std::invocable<int, Byte*, std::size_t> Call>
-void transfer(const Descriptor& file, std::span<Byte> bytes, Call call) {
+/// Repeats `call`, which is `pread` or `pwrite`, until all of `bytes` has passed.
+template <class Byte, std::invocable<int, Byte*, std::size_t, off_t> Call>
+void transfer(const Descriptor& file, index_t offset, std::span<Byte> bytes, Call call) {
   while (!bytes.empty()) {
-    const auto count = call(file.number(), bytes.data(), std::min(bytes.size(), largest_transfer));
+    const auto count =
+        call(file.number(), bytes.data(), std::min(bytes.size(), largest_transfer), offset);
     if (count < 0 && errno == EINTR) continue;
-    if (count < 0) throw_system_error();
+    if (count < 0) throw_system_error(errno);
     if (count == 0) throw IoError("the file is cut short");
     bytes = bytes.subspan(static_cast<std::size_t>(count));
+    offset += count;
   }
 }
 
@@ -79,11 +78,11 @@ std::optional<fs::path> follow_links(fs::path path) {
 bool has_file_to_replace(const fs::path& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) {
-    if (errno != ENOENT) throw_system_error();
+    if (errno != ENOENT) throw_system_error(errno);
     return false;
   }
   require_regular(status);
-  if (::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0) throw_system_error();
+  if (::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0) throw_system_error(errno);
   return true;
 }
 
@@ -95,9 +94,11 @@ fs::path draft_beside(const fs::path& target) {
 }
 
 /// Waits for the disk, or a power cut could leave the file's name on data that never reached it.
-void write_durably(const Descriptor& file, Contents contents) {
-  for (const std::span<const std::byte> bytes : contents) transfer(file, bytes, ::write);
-  if (::fsync(file.number()) != 0) throw_system_error();
+void write_durably(const Descriptor& file, const Contents& contents) {
+  contents([&](index_t offset, std::span<const std::byte> bytes) {
+    transfer(file, offset, bytes, ::pwrite);
+  });
+  if (::fsync(file.number()) != 0) throw_system_error(errno);
 }
 
 /// A new file, which is removed again unless it has been given another name.
@@ -115,7 +116,7 @@ class Draft {
   [[nodiscard]] const Descriptor& file() const { return file_; }
 
   void rename_to(const fs::path& target) {
-    if (std::rename(path_.c_str(), target.c_str()) != 0) throw_system_error();
+    if (std::rename(path_.c_str(), target.c_str()) != 0) throw_system_error(errno);
     path_.clear();
   }
 
@@ -126,7 +127,7 @@ class Draft {
 
 /// Puts a new file in the place of `target`. Returns false, with nothing changed, if that would
 /// change who may use it.
-bool replace_by_renaming(const fs::path& target, bool exists, Contents contents) {
+bool replace_by_renaming(const fs::path& target, bool exists, const Contents& contents) {
   // Until it has the old file's permissions, no one else may open it.
   Draft draft(draft_beside(target), exists ? 0600 : 0666);
   if (exists && !copy_ownership(target, draft.file().number())) return false;
@@ -136,29 +137,41 @@ bool replace_by_renaming(const fs::path& target, bool exists, Contents contents)
 }
 
 void resize(const Descriptor& file, index_t size) {
-  if (::ftruncate(file.number(), size) != 0) throw_system_error();
+  if (::ftruncate(file.number(), size) != 0) throw_system_error(errno);
 }
 
-/// Writes into the file itself. The room comes first, so that a full disk leaves the old contents.
-void overwrite_file(const fs::path& path, Contents contents) {
+std::vector<std::byte> collect_bytes(const Contents& contents) {
+  std::vector<std::byte> whole;
+  contents([&](index_t offset, std::span<const std::byte> bytes) {
+    whole.resize(std::max(whole.size(), static_cast<std::size_t>(offset) + bytes.size()));
+    std::ranges::copy(bytes, whole.begin() + offset);
+  });
+  return whole;
+}
+
+/// Writes into the file itself. The contents are collected first, since they may come from a
+/// mapping of that very file. Then comes the room, so that a full disk leaves the old contents.
+void overwrite_file(const fs::path& path, const Contents& contents) {
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK));
   const index_t old_size = size_of(file);
-  index_t size = 0;
-  for (const std::span<const std::byte> bytes : contents) size += std::ssize(bytes);
+  const std::vector<std::byte> whole = collect_bytes(contents);
+  const index_t size = std::ssize(whole);
   if (size > old_size) {
     if (const int code = ::posix_fallocate(file.number(), old_size, size - old_size); code != 0) {
       resize(file, old_size);
       throw_system_error(code);
     }
   }
-  write_durably(file, contents);
+  write_durably(file, [&](const WriteAt& write) { write(0, whole); });
   resize(file, size);
 }
 
 }  // namespace
 
+void throw_system_error(int code) { throw IoError(std::generic_category().message(code)); }
+
 Descriptor::Descriptor(int number) : number_(number) {
-  if (number < 0) throw_system_error();
+  if (number < 0) throw_system_error(errno);
 }
 
 Descriptor::~Descriptor() { ::close(number_); }
@@ -166,17 +179,16 @@ Descriptor::~Descriptor() { ::close(number_); }
 // Without O_NONBLOCK, a named pipe would wait for a writer before it could be refused.
 InputFile::InputFile(const fs::path& path)
     : descriptor_(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)),
-      remaining_(size_of(descriptor_)) {}
+      size_(size_of(descriptor_)) {}
 
-void InputFile::read(std::span<std::byte> bytes) {
-  transfer(descriptor_, bytes, ::read);
-  remaining_ -= std::ssize(bytes);
+void FileBytes::read_next(std::span<std::byte> bytes) {
+  transfer(file_.descriptor(), file_.size() - remaining(), bytes, ::pread);
 }
 
-void replace_contents(const fs::path& path, Contents contents) {
+void replace_contents(const fs::path& path, const Contents& contents) {
   const bool exists = has_file_to_replace(path);
   const std::optional<fs::path> name = follow_links(path);
   if (!name || !replace_by_renaming(*name, exists, contents)) overwrite_file(path, contents);
 }
 
-}  // namespace weft::detail
+}  // namespace weft::detail::io
