@@ -21,6 +21,12 @@ bool pack_as_bool() {
   return false;
 }
 
+template <class T>
+double pack_as_number() {
+  static_assert(never<T>, "weft: a pack is not a number; call exp(v) and its like without std::");
+  return 0;
+}
+
 /// What `elementwise_simd` hands to a user's function: lanes that follow the rules of expressions.
 /// `T` differs from the type of the lanes where it is a 16-bit float.
 template <any_lanes V, element T = lane_t<V>>
@@ -45,6 +51,7 @@ struct [[nodiscard]] UserPack : UserPackTag {
   }
 
   explicit operator bool() const { return pack_as_bool<value_type>(); }
+  operator double() const { return pack_as_number<value_type>(); }
 };
 
 /// `lanes`, which hold elements of `T`, as a user's function sees them.

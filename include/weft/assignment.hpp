@@ -163,6 +163,14 @@ void fuse(const Stores&... stores) {
   fuse(detail::executor_for_t<detail::target_residence<Stores...>>{}, stores...);
 }
 
+/// Does not compile: `a = e` has run before `fuse` is called.
+template <class... Arguments>
+  requires(detail::destination<Arguments> || ...)
+void fuse(const Arguments&... /*arguments*/) {
+  static_assert(sizeof...(Arguments) == 0,
+                "weft: fuse takes store(a, e) for a = e, and store(a, a + e) for a += e");
+}
+
 }  // namespace WEFT_PACK_NAMESPACE
 
 namespace detail {

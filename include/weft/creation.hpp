@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include <weft/engine/nodes/counter.hpp>
 #include <weft/engine/tree/sequence.hpp>
@@ -15,6 +16,24 @@
 #include <weft/tensor.hpp>
 
 namespace weft {
+namespace detail {
+
+/// One of the extents in braces, as in `zeros<float>({rows, 4})`. It may be any kind of integer.
+struct BracedExtent {
+  template <extent E>
+  BracedExtent(E given) : value(to_extent(given)) {}
+
+  index_t value;
+};
+
+template <std::size_t Rank>
+auto to_shape(const BracedExtent (&extents)[Rank]) {
+  return [&]<std::size_t... Axis>(std::index_sequence<Axis...> /*axes*/) {
+    return weft::shape(extents[Axis].value...);
+  }(std::make_index_sequence<Rank>{});
+}
+
+}  // namespace detail
 
 /// A tensor whose elements are not initialised. `extents` are integers and `dim<N>`s, or one
 /// `Shape`.
@@ -22,6 +41,12 @@ template <element T, class... Arguments>
   requires detail::shape_arguments<Arguments...>
 auto empty(const Arguments&... extents) {
   return detail::new_tensor<T>(detail::to_shape(extents...));
+}
+
+/// The same with dynamic extents in braces, as `zeros`, `ones` and `full` take them too.
+template <element T, std::size_t Rank>
+auto empty(const detail::BracedExtent (&extents)[Rank]) {
+  return weft::empty<T>(detail::to_shape(extents));
 }
 
 /// A row-major tensor with the shape of `e`, whose elements are not initialised. It has the type of
@@ -58,6 +83,21 @@ template <element T, class... Arguments>
   requires detail::shape_arguments<Arguments...>
 auto ones(const Arguments&... extents) {
   return weft::full<T>(T{1}, extents...);
+}
+
+template <element T, detail::scalar S, std::size_t Rank>
+auto full(S value, const detail::BracedExtent (&extents)[Rank]) {
+  return weft::full<T>(value, detail::to_shape(extents));
+}
+
+template <element T, std::size_t Rank>
+auto zeros(const detail::BracedExtent (&extents)[Rank]) {
+  return weft::zeros<T>(detail::to_shape(extents));
+}
+
+template <element T, std::size_t Rank>
+auto ones(const detail::BracedExtent (&extents)[Rank]) {
+  return weft::ones<T>(detail::to_shape(extents));
 }
 
 /// `empty_like(e)`, filled with `value`. Throws `ValueError` for an integer that does not fit.

@@ -137,12 +137,13 @@ class DeviceView : public detail::BasicView<detail::Residence::device, T, Extent
  public:
   using Base::Base;
   using Base::operator=;
+  DeviceView() = default;
   DeviceView(const DeviceView&) = default;
   ~DeviceView() = default;
 
   // NOLINTBEGIN(misc-unconventional-assign-operator): as in `View`.
   void operator=(const DeviceView& e) && { weft::assign(*this, e); }
-  void operator=(const DeviceView&) const& = delete;  // weft: use assign(view, e) on a named view
+  void operator=(const DeviceView&) const& = delete;  // weft: use assign(view, e) or rebind
   // NOLINTEND(misc-unconventional-assign-operator)
 };
 
@@ -159,7 +160,7 @@ class [[nodiscard]] DeviceTensor
 
   // If these two were inherited, g++ would leave the user's line out of their errors.
   template <expression E, class = detail::ThisTarget>
-  DeviceTensor(const E& e) : Base(e) {}
+  explicit(detail::drops_fractions<E, T>) DeviceTensor(const E& e) : Base(e) {}
   template <class First, class... Rest>
     requires detail::bare_numbers<First, Rest...>
   explicit DeviceTensor(const First& first, const Rest&... rest) : Base(first, rest...) {}

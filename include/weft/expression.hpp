@@ -165,6 +165,17 @@ WEFT_HOST_INLINE auto slice_node(const Node& node, const Subscripts&... subscrip
   }
 }
 
+/// Stands for an element or a slice after a compile error, so that its use gives no second one.
+template <element T>
+struct NoElement {
+  // NOLINTBEGIN(misc-unconventional-assign-operator)
+  template <class Value>
+  void operator=(const Value& /*value*/) const {}
+  // NOLINTEND(misc-unconventional-assign-operator)
+  NoElement operator[](index_t /*index*/) const { return {}; }
+  operator T&() const;
+};
+
 /// The members that every expression has. `Derived` supplies `shape()` and `node()`.
 template <class Derived, element T, any_shape S>
 class Expression : public ExpressionTag {
@@ -199,7 +210,7 @@ class Expression : public ExpressionTag {
 
   /// Does not compile: elements and slices are `e(i)`.
   template <class Index>
-  T operator[](const Index& /*index*/) const {
+  NoElement<T> operator[](const Index& /*index*/) const {
     static_assert(never<Index>, "weft: subscripts go in round brackets: e(i), e(i, j), e(all, j)");
     return {};
   }
@@ -234,6 +245,10 @@ class [[nodiscard]] Lazy
 
   /// The extents.
   [[nodiscard]] shape_of_t<Node> shape() const { return node_.shape; }
+
+  /// Only stored elements are a range.
+  void begin() const = delete;  // weft: a lazy expression has no iterators; eval(e) has
+  [[nodiscard]] const typename Node::value_type* end() const;
 
   /// A lazy slice; of rank 0 when every axis is indexed.
   template <class... Subscripts>

@@ -20,6 +20,10 @@ namespace detail {
 template <class... Arguments>
 concept bare_numbers = shape_arguments<Arguments...> || (scalar<Arguments> && ...);
 
+/// Whether storing an `E` as `T` would make floats whole.
+template <class E, class T>
+concept drops_fractions = floating<typename E::value_type> && !floating<T>;
+
 /// All but the name of a `Tensor` or a `DeviceTensor`, which is `Self`.
 template <template <class, index_t...> class Self, Residence Place, element T, index_t... Extents>
 class BasicTensor
@@ -28,7 +32,7 @@ class BasicTensor
   using Derived = Self<T, Extents...>;
   using Executor = executor_for_t<Place>;
   /// Whether a tensor without a buffer still has elements by its shape.
-  static constexpr bool is_never_empty = ((Extents > 0) && ...);
+  static constexpr bool is_never_empty = detail::is_never_empty<Shape<Extents...>>;
 
  public:
   /// Dynamic extents are 0. If there are none, the elements are 0.
@@ -48,9 +52,10 @@ class BasicTensor
   BasicTensor(BasicTensor&& other) noexcept : node_(std::exchange(other.node_, {})) {}
   ~BasicTensor() = default;
 
-  /// Evaluates `e`, which has the same rank, converting as `cast` does.
+  /// Evaluates `e`, which has the same rank, converting as `cast` does. That is explicit from
+  /// floats to integers.
   template <expression E, class = ThisTarget>
-  BasicTensor(const E& e) {
+  explicit(drops_fractions<E, T>) BasicTensor(const E& e) {
     take(e);
   }
 
@@ -109,6 +114,9 @@ class BasicTensor
   /// The first element.
   [[nodiscard]] T* data() { return node_.data; }
   [[nodiscard]] const T* data() const { return node_.data; }
+
+  /// Always true; a view may have gaps.
+  [[nodiscard]] static constexpr bool is_contiguous() { return true; }
 
   /// A view of all the elements, which keeps the buffer alive.
   [[nodiscard]] view_t<Place, T, Extents...> view() { return wrap_node<true>(node()); }
@@ -186,7 +194,7 @@ class [[nodiscard]] Tensor
 
   // If these two were inherited, g++ would leave the user's line out of their errors.
   template <expression E, class = detail::ThisTarget>
-  Tensor(const E& e) : Base(e) {}
+  explicit(detail::drops_fractions<E, T>) Tensor(const E& e) : Base(e) {}
   template <class First, class... Rest>
     requires detail::bare_numbers<First, Rest...>
   explicit Tensor(const First& first, const Rest&... rest) : Base(first, rest...) {}
@@ -197,6 +205,14 @@ class [[nodiscard]] Tensor
   WEFT_PER_TARGET Tensor& operator=(const Tensor&) = default;
   Tensor& operator=(Tensor&&) = default;
   ~Tensor() = default;
+
+  /// Pointers to all the elements, in row-major order.
+  using iterator = T*;
+  using const_iterator = const T*;
+  [[nodiscard]] T* begin() { return detail::node_of(*this).data; }
+  [[nodiscard]] T* end() { return begin() + this->size(); }
+  [[nodiscard]] const T* begin() const { return detail::node_of(*this).data; }
+  [[nodiscard]] const T* end() const { return begin() + this->size(); }
 };
 
 /// `Tensor t = e;` keeps the element type and the static extents of `e`.

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include <weft/assignment.hpp>
+#include <weft/detail/view_iterator.hpp>
 #include <weft/kernels/concealed.hpp>
 
 namespace weft {
@@ -54,13 +55,22 @@ Stored<T, S, Place> with_shape_type(const Stored<T, From, Place>& node) {
   return {node.owner, node.data, S(node.shape), node.strides};
 }
 
+/// A tensor or a view that a view of the type `V` can be made of.
+template <class E, class V>
+concept viewable_as = expression<E> && std::constructible_from<V, E&>;
+
 /// All but the name of a `View` or a `DeviceView`.
 template <Residence Place, class T, index_t... Extents>
 class BasicView : public Expression<BasicView<Place, T, Extents...>, std::remove_const_t<T>,
                                     Shape<Extents...>> {
   using Node = Stored<std::remove_const_t<T>, Shape<Extents...>, Place>;
+  template <class E>
+  static constexpr bool is_alike = descends_from<std::remove_cvref_t<E>, BasicView>;
 
  public:
+  /// A view of nothing, to `rebind` later. Its dynamic extents are 0; if it has none, reading it is
+  /// a `ValueError`.
+  BasicView() = default;
   BasicView(const BasicView&) = default;
   ~BasicView() = default;
 
@@ -82,11 +92,38 @@ class BasicView : public Expression<BasicView<Place, T, Extents...>, std::remove
     weft::assign(*this, e);
   }
 
-  // On a named view `=` could mean rebinding too, and writing through would break `std::swap`.
+  /// A named view of `const` elements cannot write, so assigning to it is `rebind`.
+  template <viewable_as<BasicView> E>
+    requires std::is_const_v<T>
+  view_t<Place, T, Extents...>& operator=(E&& other) & noexcept(is_alike<E>) {
+    rebind(other);
+    return static_cast<view_t<Place, T, Extents...>&>(*this);
+  }
+
+  // On any other named view `=` could mean rebinding too, and writing through would break
+  // `std::swap`.
   template <value E>
-  void operator=(const E&) const& = delete;          // weft: use assign(view, e) on a named view
-  void operator=(const BasicView&) const& = delete;  // weft: use assign(view, e) on a named view
+  void operator=(const E&) const& = delete;  // weft: use assign(view, e) or view.rebind(other)
+  void operator=(const BasicView&) const& =
+      delete;  // weft: use assign(view, e) or view.rebind(other)
   // NOLINTEND(misc-unconventional-assign-operator)
+
+  /// Makes this a view of the elements of `other`, and writes none. Throws `ShapeError` if a static
+  /// extent differs.
+  template <viewable_as<BasicView> E>
+  void rebind(E&& other) & {
+    if constexpr (is_alike<E>) {
+      node_ = static_cast<const BasicView&>(other).node_;
+    } else {
+      node_ = BasicView(other).node_;
+    }
+  }
+
+  /// Exchanges what two views show, and no elements.
+  void swap(BasicView& other) & noexcept { std::swap(node_, other.node_); }
+  friend void swap(view_t<Place, T, Extents...>& a, view_t<Place, T, Extents...>& b) noexcept {
+    a.swap(b);
+  }
 
   /// The extents.
   [[nodiscard]] Shape<Extents...> shape() const { return node_.shape; }
@@ -99,6 +136,10 @@ class BasicView : public Expression<BasicView<Place, T, Extents...>, std::remove
     settle_free_strides(node_.shape.extents(), strides);
     return strides;
   }
+  /// Whether the elements follow one another in row-major order, so that `data()` reaches them all.
+  [[nodiscard]] bool is_contiguous() const {
+    return is_dense(node_.shape.extents(), node_.strides);
+  }
   /// Another view of the same elements.
   [[nodiscard]] view_t<Place, T, Extents...> view() const {
     return wrap_node<!std::is_const_v<T>>(node_);
@@ -107,14 +148,18 @@ class BasicView : public Expression<BasicView<Place, T, Extents...>, std::remove
   /// The element, if every axis has an integer; otherwise a slice. Throws `IndexError`.
   template <class... Subscripts>
   [[nodiscard]] decltype(auto) operator()(const Subscripts&... subscripts) const {
-    return index_stored<!std::is_const_v<T>, false>(node_, subscripts...);
+    return index_stored<!std::is_const_v<T>, false>(node(), subscripts...);
   }
 
  private:
   friend Access;
   BasicView(Access /*key*/, Node node) : node_(std::move(node)) {}
 
-  [[nodiscard]] const Node& node() const { return node_; }
+  [[nodiscard]] WEFT_HOST_INLINE const Node& node() const {
+    if (is_never_empty<Shape<Extents...>> && node_.data == nullptr) [[unlikely]]
+      throw_unbound_view(Shape<Extents...>::static_extents);
+    return node_;
+  }
 
   Node node_;
 };
@@ -130,13 +175,25 @@ class View : public detail::BasicView<detail::Residence::host, T, Extents...> {
  public:
   using Base::Base;
   using Base::operator=;
+  View() = default;
   View(const View&) = default;
   ~View() = default;
 
   // NOLINTBEGIN(misc-unconventional-assign-operator): as for any other expression on the right.
   WEFT_PER_TARGET void operator=(const View& e) && { weft::assign(*this, e); }
-  void operator=(const View&) const& = delete;  // weft: use assign(view, e) on a named view
+  void operator=(const View&) const& = delete;  // weft: use assign(view, e) or view.rebind(other)
   // NOLINTEND(misc-unconventional-assign-operator)
+
+  /// Random-access iterators over all the elements, in row-major order.
+  using iterator = detail::ViewIterator<T, sizeof...(Extents)>;
+  [[nodiscard]] iterator begin() const { return at_end(false); }
+  [[nodiscard]] iterator end() const { return at_end(true); }
+
+ private:
+  [[nodiscard]] iterator at_end(bool is_last) const {
+    const auto& node = detail::node_of(*this);
+    return {node.data, node.shape.extents(), node.strides, is_last};
+  }
 };
 
 namespace detail {

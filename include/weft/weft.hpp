@@ -13,6 +13,7 @@
 #include <weft/mdspan.hpp>
 #include <weft/eigen.hpp>
 #include <weft/tensor.hpp>
+#include <weft/ref.hpp>
 #include <weft/axes.hpp>
 #include <weft/rearrange.hpp>
 #include <weft/reshape.hpp>

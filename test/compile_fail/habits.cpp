@@ -1,4 +1,6 @@
 // What is natural in NumPy, PyTorch or Eigen, and is spelled otherwise here.
+#include <cmath>
+
 #include <weft/weft.hpp>
 
 namespace weft::test {
@@ -22,6 +24,48 @@ void square_brackets(const Matrix& a) {
 #else
   (void)a(0);
 #endif
+}
+
+void assigned_in_square_brackets(Tensor<float, dyn>& v) {
+#ifdef FAIL_ASSIGNED_IN_SQUARE_BRACKETS
+  // error: round brackets
+  // max-lines: 20
+  v[0] = 1;
+#else
+  v(0) = 1;
+#endif
+}
+
+void assignment_in_fuse(Matrix& a, Matrix& b) {
+#ifdef FAIL_ASSIGNMENT_IN_FUSE
+  // error: store\(a, e\) for a = e
+  // max-lines: 20
+  fuse(a = b * 2, b += a);
+#else
+  fuse(store(a, b * 2), store(b, b + a));
+#endif
+}
+
+void standard_function_of_a_pack(const Matrix& a) {
+#ifdef FAIL_STANDARD_FUNCTION_OF_A_PACK
+  // error: without std::
+  // max-lines: 20
+  (void)eval(elementwise_simd([](auto v) { return v * std::exp(v); }, a));
+#else
+  (void)eval(elementwise_simd([](auto v) { return v * exp(v); }, a));
+#endif
+}
+
+float loop_over_a_tree(const Matrix& a) {
+  float total = 0;
+#ifdef FAIL_LOOP_OVER_A_TREE
+  // error: deleted
+  // quotes: eval\(e\) has
+  for (const float x : a + 1) total += x;
+#else
+  for (const float x : eval(a + 1)) total += x;
+#endif
+  return total;
 }
 
 void mask_as_subscript(Matrix& a) {
