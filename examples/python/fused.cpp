@@ -1,32 +1,19 @@
 // A Python module that runs fused kernels on NumPy and PyTorch arrays, and copies none of them.
 #include <algorithm>
 #include <initializer_list>
-#include <memory>
 #include <stdexcept>
 
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-
+#include <weft/nanobind.hpp>
 #include <weft/weft.hpp>
 
 namespace nb = nanobind;
 using namespace nb::literals;
+using weft::dyn;
 
 namespace {
 
 template <class T, int Rank>
 using Array = nb::ndarray<T, nb::ndim<Rank>, nb::device::cpu>;
-
-template <class T>
-auto view_of(const Array<T, 1>& a) {
-  return weft::strided_view(a.data(), weft::shape(a.shape(0)), {a.stride(0)});
-}
-
-template <class T>
-auto view_of(const Array<T, 2>& a) {
-  const auto shape = weft::shape(a.shape(0), a.shape(1));
-  return weft::strided_view(a.data(), shape, {a.stride(0), a.stride(1)});
-}
 
 /// The memory of `object`. It is never converted, since the writes to a copy would be lost.
 template <class T, int Rank>
@@ -62,19 +49,18 @@ void bias_gelu(nb::handle x, nb::handle bias, nb::handle out) {
   const auto result = array_of<float, 2>(out, "out must be a writable float32 matrix on the CPU");
   tell_autograd({x, bias, out}, out);
   const nb::gil_scoped_release unlocked;
-  weft::assign(view_of(result), weft::gelu(view_of(input) + view_of(offsets)));
+  weft::view<float, dyn, dyn>(result) =
+      gelu(weft::view<const float, dyn, dyn>(input) + weft::view<const float, dyn>(offsets));
 }
 
-/// The result stays in weft's buffer, which a capsule keeps alive.
+/// The result stays in weft's buffer.
 auto row_norms(const Array<const float, 2>& x) {
-  using Result = weft::Tensor<float, weft::dyn>;
-  auto norms = std::make_unique<Result>();
+  weft::Tensor<float, dyn> norms;
   {
     const nb::gil_scoped_release unlocked;
-    *norms = weft::sqrt(weft::sum(weft::square(view_of(x)), weft::axis<-1>));
+    norms = sqrt(sum(square(weft::view<const float, dyn, dyn>(x)), weft::axis<-1>));
   }
-  const nb::capsule owner(norms.get(), [](void* p) noexcept { delete static_cast<Result*>(p); });
-  return nb::ndarray<nb::numpy, float>(norms.release()->data(), {x.shape(0)}, owner);
+  return weft::to_ndarray(norms);
 }
 
 }  // namespace

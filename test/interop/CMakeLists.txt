@@ -57,10 +57,40 @@ target_compile_options(nanobind-static PRIVATE -w -O0)
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(exchange NOMINSIZE NB_SUPPRESS_WARNINGS exchange.cpp)
-target_link_libraries(exchange PRIVATE weft_interop)
+target_link_libraries(exchange PRIVATE weft_interop weft::archives)
+
+# PyTorch's C++ library.
+file(GLOB torch_folder "${WEFT_INTEROP_PREFIX}/lib/python3.??/site-packages/torch")
+add_library(weft_interop_torch INTERFACE)
+target_include_directories(weft_interop_torch SYSTEM INTERFACE "${torch_folder}/include")
+target_link_directories(weft_interop_torch INTERFACE "${WEFT_INTEROP_PREFIX}/lib")
+target_link_libraries(weft_interop_torch INTERFACE weft_interop c10 torch_cpu)
+add_executable(weft_test_torch torch.cpp)
+target_link_libraries(weft_test_torch PRIVATE weft_test_main weft_interop_torch)
+add_test(NAME interop/torch COMMAND weft_test_torch)
+if(COMMAND weft_add_docs)
+  weft_add_docs(torch LIBRARIES weft_interop_torch)
+endif()
+
+# This PyTorch has no CUDA, so the operator's file for the GPU is only compiled.
+if(weft_has_nvcc)
+  add_library(weft_test_torch_cuda OBJECT "${PROJECT_SOURCE_DIR}/examples/torch/cuda_operators.cu")
+  target_link_libraries(weft_test_torch_cuda PRIVATE weft::cuda)
+  target_include_directories(weft_test_torch_cuda SYSTEM PRIVATE
+    "${WEFT_INTEROP_PREFIX}/include" "${torch_folder}/include")
+  target_compile_definitions(weft_test_torch_cuda PRIVATE C10_CUDA_NO_CMAKE_CONFIGURE_FILE)
+  set_target_properties(weft_test_torch_cuda PROPERTIES CUDA_ARCHITECTURES 80-virtual)
+endif()
+
+# The operator is installed as a user would install it.
+set(installed "${CMAKE_CURRENT_BINARY_DIR}/installed")
+add_test(NAME interop/pip_install
+  COMMAND "${Python_EXECUTABLE}" -m pip install --no-build-isolation --no-deps --upgrade
+          --target "${installed}" "${PROJECT_SOURCE_DIR}/examples/torch")
+set_tests_properties(interop/pip_install PROPERTIES FIXTURES_SETUP torch_operator)
 
 add_test(NAME interop/python
   COMMAND "${Python_EXECUTABLE}" -B -m unittest discover --pattern "*_test.py"
           --start-directory "${CMAKE_CURRENT_SOURCE_DIR}")
-set_tests_properties(interop/python PROPERTIES
-  ENVIRONMENT "PYTHONPATH=$<TARGET_FILE_DIR:fused>:$<TARGET_FILE_DIR:exchange>")
+set_tests_properties(interop/python PROPERTIES FIXTURES_REQUIRED torch_operator
+  ENVIRONMENT "PYTHONPATH=${installed}:$<TARGET_FILE_DIR:fused>:$<TARGET_FILE_DIR:exchange>")

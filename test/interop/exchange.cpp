@@ -1,4 +1,5 @@
-// The module of exchange_test.py: DLPack's capsules and .npy files, through weft and back.
+// The module of exchange_test.py: DLPack's capsules, nanobind's arrays and files, through weft and
+// back.
 #include <cstdint>
 #include <string>
 #include <type_traits>
@@ -7,7 +8,10 @@
 #include <nanobind/nanobind.h>
 
 #include <weft/dlpack.hpp>
+#include <weft/nanobind.hpp>
 #include <weft/npy.hpp>
+#include <weft/npz.hpp>
+#include <weft/safetensors.hpp>
 #include <weft/weft.hpp>
 
 namespace nb = nanobind;
@@ -58,6 +62,9 @@ nb::object transposed(nb::handle capsule) {
 
 template <element T>
 void define_type(nb::module_& module, const std::string& name) {
+  module.def(("again_" + name).c_str(), [](const nb::ndarray<>& array) {
+    return to_ndarray<nb::pytorch>(view<T, dyn, 3, dyn>(array));
+  });
   module.def(("transposed_" + name).c_str(), &transposed<T>);
 }
 
@@ -96,6 +103,18 @@ void define(nb::module_& module) {
   module.def("pass_scalar", &pass<float>);
   module.def("pass_unversioned", &pass_unversioned);
   module.def("as_floats", &as_floats);
+  module.def("halved", [](const nb::ndarray<const float16>& array) {
+    return to_ndarray(view<const float16, dyn>(array) / 2);
+  });
+  module.def("const_scalar", [](const nb::ndarray<nb::ro>& array) {
+    return to_ndarray(view<const double>(array));
+  });
+  module.def("weights_in_npz", [](const char* path) {
+    return to_ndarray(cast<float>(Npz(path).load<bfloat16, dyn, dyn>("w")));
+  });
+  module.def("weights_in_safetensors", [](const char* path) {
+    return to_ndarray(cast<float>(Safetensors(path).view<bfloat16, dyn, dyn>("w")));
+  });
   module.def("load", &load);
   module.def("save_bfloat16", &save);
 }

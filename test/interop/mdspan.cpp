@@ -1,4 +1,4 @@
-// view(m), with Kokkos's mdspan and, where there is a CUDA Toolkit, with NVIDIA's.
+// view(m), with Kokkos's mdspan or the standard one and, where there is a CUDA Toolkit, with NVIDIA's.
 #include <array>
 #include <concepts>
 #include <cstddef>
@@ -11,14 +11,22 @@
 #include <cuda/std/array>
 #include <cuda/std/mdspan>
 #endif
+#ifdef WEFT_TEST_STANDARD_MDSPAN
+#include <mdspan>
+#else
 #include <experimental/mdspan>
+#endif
 
 #include <weft/weft.hpp>
 
 namespace weft::test {
 namespace {
 
+#ifdef WEFT_TEST_STANDARD_MDSPAN
+namespace stdex = std;
+#else
 namespace stdex = std::experimental;
+#endif
 
 constexpr std::size_t any = std::dynamic_extent;
 

@@ -1,0 +1,52 @@
+// The two operators, given a function that runs the kernel on some device.
+#pragma once
+
+#include <concepts>
+
+#include <ATen/ops/empty.h>
+#include <torch/library.h>
+
+#include <weft/torch.hpp>
+
+namespace weft_ops {
+
+/// Writes the result for `x` and `bias` to `out`.
+using Kernel = void(const at::Tensor& out, const at::Tensor& x, const at::Tensor& bias);
+
+/// Calls `run` with a value of weft's type for the elements of `x`.
+template <std::invocable<float> Run>
+void with_type_of(const at::Tensor& x, const Run& run) {
+  switch (x.scalar_type()) {
+    case at::kFloat:
+      return run(float{});
+    case at::kDouble:
+      return run(double{});
+    case at::kHalf:
+      return run(weft::float16{});
+    case at::kBFloat16:
+      return run(weft::bfloat16{});
+    default:
+      TORCH_CHECK_TYPE(false, "bias_gelu: x must be floating, not ", x.scalar_type());
+  }
+}
+
+template <Kernel Run>
+at::Tensor into_new(const at::Tensor& x, const at::Tensor& bias) {
+  at::Tensor out = at::empty(x.sizes(), x.options());
+  Run(out, x, bias);
+  return out;
+}
+
+template <Kernel Run>
+void in_place(at::Tensor& x, const at::Tensor& bias) {
+  weft::mark_written(x);
+  Run(x, x, bias);
+}
+
+template <Kernel Run>
+void implement(torch::Library& library) {
+  library.impl("bias_gelu", &into_new<Run>);
+  library.impl("bias_gelu_", &in_place<Run>);
+}
+
+}  // namespace weft_ops

@@ -1,0 +1,74 @@
+"""The PyTorch operators of examples/torch."""
+
+import unittest
+
+import torch
+from torch.testing import assert_close
+from weft_ops import bias_gelu, bias_gelu_
+
+
+def reference(x, bias):
+    return torch.nn.functional.gelu(x.double() + bias.double(), approximate="tanh").to(x.dtype)
+
+
+def operands(dtype=torch.float32):
+    torch.manual_seed(0)
+    for x in (torch.randn(700, 301), torch.randn(301, 50).T[::2], torch.randn(0, 301)):
+        yield x.to(dtype), torch.randn(602).to(dtype)[::2]
+
+
+class Operators(unittest.TestCase):
+    def test_values(self):
+        for dtype in (torch.float32, torch.float64, torch.float16, torch.bfloat16):
+            for x, bias in operands(dtype):
+                expected = reference(x, bias)
+                assert_close(bias_gelu(x, bias), expected)
+                bias_gelu_(x, bias)
+                assert_close(x, expected)
+
+    def test_opcheck(self):
+        for x, bias in operands():
+            torch.library.opcheck(bias_gelu_, (x, bias))
+            torch.library.opcheck(bias_gelu, (x.requires_grad_(), bias.requires_grad_()))
+
+    def test_the_gradient(self):
+        given = [torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in ((3, 5), 5)]
+        self.assertTrue(torch.autograd.gradcheck(bias_gelu, given))
+
+    def test_torch_compile_takes_both_without_a_break(self):
+        def both(x, bias):
+            y = bias_gelu(x * 2, bias)
+            bias_gelu_(y, bias)
+            bias_gelu_(x, bias)
+            return y + 1
+
+        compiled = torch.compile(both, fullgraph=True)
+        for x, bias in operands():
+            expected = reference(reference(x * 2, bias), bias) + 1, reference(x, bias)
+            assert_close((compiled(x, bias), x), expected)
+
+    def test_backward_notices_a_write_to_a_saved_tensor(self):
+        weights, x = torch.ones(2, 3, requires_grad=True), torch.ones(2, 3)
+        loss = (weights * x).sum()
+        bias_gelu_(x[1:], torch.ones(3))
+        with self.assertRaisesRegex(RuntimeError, "modified by an inplace operation"):
+            loss.backward()
+
+    def test_in_place_refuses_an_argument_that_needs_a_gradient(self):
+        x, bias = torch.ones(2, 3), torch.ones(3, requires_grad=True)
+        with self.assertRaisesRegex(RuntimeError, "has no gradient"):
+            bias_gelu_(x, bias)
+        with torch.inference_mode():
+            bias_gelu_(x, bias)
+        assert_close(x, reference(torch.ones(2, 3), bias))
+
+    def test_bad_operands_are_refused(self):
+        x = torch.ones(2, 3)
+        for given, cause in (
+            ((x, torch.ones(4)), "cannot broadcast"),
+            ((x, torch.ones(3).double()), "holds float64"),
+            ((x.int(), torch.ones(3)), "must be floating"),
+            ((x[0], torch.ones(3)), "rank 1"),
+        ):
+            with self.assertRaisesRegex((RuntimeError, TypeError), cause):
+                bias_gelu(*given)
