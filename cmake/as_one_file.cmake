@@ -3,7 +3,7 @@
 # come to use one local name, rename one of them.
 function(weft_build_as_one_file)
   get_property(suites GLOBAL PROPERTY weft_suites)
-  foreach(target IN ITEMS weft weft_cuda weft_mpi ${suites})
+  foreach(target IN ITEMS weft weft_archives weft_cuda weft_mpi ${suites})
     if(TARGET ${target})
       set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     endif()

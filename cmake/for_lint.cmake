@@ -5,6 +5,7 @@ set(CMAKE_PCH_PROLOGUE "")
 # tools/lint.py takes the files of each target that as_one_file.cmake joins in one run.
 function(weft_list_joinable_targets)
   get_property(suites GLOBAL PROPERTY weft_suites)
-  file(WRITE "${PROJECT_BINARY_DIR}/joinable_targets.txt" "weft;weft_cuda;weft_mpi;${suites}")
+  file(WRITE "${PROJECT_BINARY_DIR}/joinable_targets.txt"
+       "weft;weft_archives;weft_cuda;weft_mpi;${suites}")
 endfunction()
 cmake_language(DEFER CALL weft_list_joinable_targets)

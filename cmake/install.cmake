@@ -22,7 +22,7 @@ function(weft_install_library target)
 endfunction()
 
 weft_install_library(weft)
-foreach(part IN ITEMS weft_cuda weft_mpi)
+foreach(part IN ITEMS weft_archives weft_cuda weft_mpi)
   if(TARGET ${part} AND PROJECT_IS_TOP_LEVEL)
     weft_install_library(${part})
   elseif(TARGET ${part})
@@ -38,7 +38,8 @@ configure_file(cmake/weft-config.cmake.in package/weft-config.cmake @ONLY)
 write_basic_package_version_file(package/weft-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/package/weft-config.cmake"
               "${PROJECT_BINARY_DIR}/package/weft-config-version.cmake"
-              cmake/weft-highway.cmake cmake/weft-vc.cmake
+              cmake/weft-dispatch.cmake cmake/weft-dispatch-link.cmake cmake/weft-dispatcher.cpp.in
+              cmake/weft-highway.cmake cmake/weft-libzip.cmake cmake/weft-vc.cmake
         DESTINATION "${package_dir}")
 
 include(cmake/pkg_config.cmake)

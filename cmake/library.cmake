@@ -35,7 +35,7 @@ endforeach()
 set(weft_include_dirs "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include")
 
 file(GLOB_RECURSE weft_sources CONFIGURE_DEPENDS engine/*.cpp kernels/*.cpp)
-list(FILTER weft_sources EXCLUDE REGEX "/engine/(cuda|cuda/[a-z]+|mpi)/[^/]*$")
+list(FILTER weft_sources EXCLUDE REGEX "/engine/(cuda|cuda/[a-z]+|io/archives|mpi)/[^/]*$")
 add_library(weft ${weft_sources})
 add_library(weft::weft ALIAS weft)
 set_target_properties(weft PROPERTIES

@@ -83,6 +83,13 @@ block()
                           CFLAGS ${cflags} LIBS ${libs})
 endblock()
 
+if(TARGET weft_archives AND PROJECT_IS_TOP_LEVEL)
+  block()
+    weft_append_library_folder(libs libzip::zip)
+    weft_install_pkg_config(weft-archives weft_archives DESCRIPTION ".npz and safetensors for weft"
+                            REQUIRES "weft = ${PROJECT_VERSION}" LIBS ${libs} -lzip)
+  endblock()
+endif()
 if(TARGET weft_cuda AND PROJECT_IS_TOP_LEVEL)
   weft_install_pkg_config(weft-cuda weft_cuda DESCRIPTION "weft on a GPU, with flags for nvcc"
                           REQUIRES "weft = ${PROJECT_VERSION}" CFLAGS ${weft_nvcc_flags}

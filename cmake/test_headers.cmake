@@ -6,8 +6,11 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
   "${PROJECT_SOURCE_DIR}/engine/*.hpp"
   "${PROJECT_SOURCE_DIR}/kernels/*.hpp")
 list(TRANSFORM headers REPLACE "^include/weft/" "")
-# It needs DLPack's header, so it is test/interop/dlpack.cpp that includes it first.
-list(REMOVE_ITEM headers dlpack.hpp)
+# These need other libraries' headers, so it is a file of test/interop that includes each first.
+list(REMOVE_ITEM headers dlpack.hpp nanobind.hpp torch.hpp)
+if(NOT TARGET weft_archives)
+  list(FILTER headers EXCLUDE REGEX "/zip_")
+endif()
 if(NOT weft_has_vc)
   list(FILTER headers EXCLUDE REGEX "/vc_")
 endif()

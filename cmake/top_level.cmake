@@ -7,7 +7,7 @@ option(WEFT_BUILD_GPU_CHECK "Build the GPU's tests and benchmark even without th
 option(WEFT_TEST_PACK_ONLY "Build only the tests that depend most on the instruction set" OFF)
 option(WEFT_TEST_QUICKLY "Leave most suites unoptimised, and the slowest tests out" OFF)
 option(WEFT_TEST_DOCS "Build and run the manual's code with the tests" OFF)
-option(WEFT_BUILD_FUZZER "Build the fuzzer of .npy files, which needs clang" OFF)
+option(WEFT_BUILD_FUZZER "Build the fuzzers of files, which need clang" OFF)
 option(WEFT_STOP_AT_AVX2 "Leave AVX-512 out of -march=native, so that Vc is what is tested" OFF)
 
 get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)

@@ -7,15 +7,41 @@
 
 #include <weft/kernels/cpu/copy.hpp>
 #include <weft/kernels/cpu/copy_plane.hpp>
+#include <weft/kernels/cpu/cpu_level.hpp>
 
 namespace weft::detail {
 namespace {
 
 using Axes = std::span<const Box::Axis>;
 
+// The library is built for any CPU, but `flatten` compiles all that these call for a later one.
+#ifdef __x86_64__
+template <std::unsigned_integral Unit>
+__attribute__((target("avx2"), flatten)) void copy_plane_avx2(Unit* to, const Unit* from,
+                                                              Box::Axis rows, Box::Axis columns) {
+  copy_plane<32>(to, from, rows, columns);
+}
+
+template <std::unsigned_integral Unit>
+__attribute__((target("avx512f,avx512bw,avx512dq,avx512vl"), flatten)) void copy_plane_avx512(
+    Unit* to, const Unit* from, Box::Axis rows, Box::Axis columns) {
+  copy_plane<64>(to, from, rows, columns);
+}
+#endif
+
+template <std::unsigned_integral Unit>
+void copy_plane_dispatched(Unit* to, const Unit* from, Box::Axis rows, Box::Axis columns) {
+#ifdef __x86_64__
+  const CpuLevel level = cpu_level();
+  if (level == CpuLevel::avx512) return copy_plane_avx512(to, from, rows, columns);
+  if (level == CpuLevel::avx2) return copy_plane_avx2(to, from, rows, columns);
+#endif
+  copy_plane<16>(to, from, rows, columns);
+}
+
 template <std::unsigned_integral Unit>
 void copy_planes(Unit* to, const Unit* from, Axes axes) {
-  if (axes.size() == 2) return copy_plane(to, from, axes[0], axes[1]);
+  if (axes.size() == 2) return copy_plane_dispatched(to, from, axes[0], axes[1]);
   for (index_t i = 0; i != axes[0].extent; ++i) {
     copy_planes(to + i * axes[0].to, from + i * axes[0].from, axes.subspan(1));
   }
@@ -85,7 +111,8 @@ void Box::count(index_t* to, index_t first) const {
 
 void fill_elements(std::byte* to, const std::byte* from, int bytes, index_t count) {
   with_unit(bytes, [&]<std::unsigned_integral U>(U /*unit*/) {
-    fill_rows(reinterpret_cast<U*>(to), reinterpret_cast<const U*>(from), {1, 0, 0}, count);
+    copy_plane_dispatched(reinterpret_cast<U*>(to), reinterpret_cast<const U*>(from), {1, 0, 0},
+                          {count, 1, 0});
   });
 }
 

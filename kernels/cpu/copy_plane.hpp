@@ -1,5 +1,5 @@
 // The copy of one plane, with vector code for each common pair of layouts. Elements of any type
-// move as unsigned integers, and only through `memcpy`.
+// move as unsigned integers, and only through `memcpy`. `Bytes` is the width of a register.
 #pragma once
 
 #include <algorithm>
@@ -15,21 +15,21 @@
 namespace weft::detail {
 
 template <class Value>
-WEFT_HOST_INLINE Value read_as(const void* from) {
+WEFT_FLATTENED Value read_as(const void* from) {
   Value value;
   std::memcpy(&value, from, sizeof value);
   return value;
 }
 
 template <class Value>
-WEFT_HOST_INLINE void write_as(void* to, Value value) {
+WEFT_FLATTENED void write_as(void* to, Value value) {
   std::memcpy(to, &value, sizeof value);
 }
 
 /// Calls `action(width)` with the largest power of two up to `Most` that is at most `count`, as a
 /// type.
 template <int Most, class Action>
-WEFT_HOST_INLINE void with_width(index_t count, const Action& action) {
+WEFT_FLATTENED void with_width(index_t count, const Action& action) {
   if constexpr (Most > 1) {
     if (count < Most) return with_width<Most / 2>(count, action);
   }
@@ -38,58 +38,61 @@ WEFT_HOST_INLINE void with_width(index_t count, const Action& action) {
 
 /// Calls `action(count)` with the count as a type if it is 2, 3 or 4, and says whether it did.
 template <class Action>
-WEFT_HOST_INLINE bool with_few(index_t count, const Action& action) {
+WEFT_FLATTENED bool with_few(index_t count, const Action& action) {
   if (count == 2) action(std::integral_constant<int, 2>{});
   if (count == 3) action(std::integral_constant<int, 3>{});
   if (count == 4) action(std::integral_constant<int, 4>{});
   return count >= 2 && count <= 4;
 }
 
-/// Writes each row in pieces that `piece(row, column)` gives. The last overlaps the one before, so
-/// that a short row takes two stores.
-template <int Width, std::unsigned_integral Unit, class Piece>
-WEFT_HOST_INLINE void write_rows(Unit* to, Box::Axis rows, index_t columns, const Piece& piece) {
+/// Calls `write(column)` for the pieces of a row. The last overlaps the one before, so that a short
+/// row takes two stores.
+template <int Width, std::invocable<index_t> Write>
+WEFT_FLATTENED void for_each_piece(index_t columns, const Write& write) {
   const index_t last = columns - Width;
-  for (index_t row = 0; row != rows.extent; ++row, to += rows.to) {
-    for (index_t column = 0; column < last; column += Width) {
-      write_as(to + column, piece(row, column));
-    }
-    write_as(to + last, piece(row, last));
-  }
+  for (index_t column = 0; column < last; column += Width) write(column);
+  write(last);
 }
 
-template <std::unsigned_integral Unit>
-void copy_rows(Unit* to, const Unit* from, Box::Axis rows, index_t columns) {
-  with_width<register_bytes / sizeof(Unit)>(columns, [&](auto width) {
-    write_rows<width>(to, rows, columns, [=](index_t row, index_t column) {
-      return read_as<vector_t<Unit, width>>(from + row * rows.from + column);
-    });
+template <int Bytes, std::unsigned_integral Unit>
+WEFT_FLATTENED void copy_rows(Unit* to, const Unit* from, Box::Axis rows, index_t columns) {
+  with_width<Bytes / sizeof(Unit)>(columns, [&](auto width) WEFT_FLATTENED_LAMBDA {
+    for (index_t row = 0; row != rows.extent; ++row) {
+      for_each_piece<width>(columns, [&](index_t column) WEFT_FLATTENED_LAMBDA {
+        vector_t<Unit, width> piece;
+        std::memcpy(&piece, from + row * rows.from + column, sizeof piece);
+        std::memcpy(to + row * rows.to + column, &piece, sizeof piece);
+      });
+    }
   });
 }
 
-template <std::unsigned_integral Unit>
-void fill_rows(Unit* to, const Unit* from, Box::Axis rows, index_t columns) {
-  with_width<register_bytes / sizeof(Unit)>(columns, [&](auto width) {
+template <int Bytes, std::unsigned_integral Unit>
+WEFT_FLATTENED void fill_rows(Unit* to, const Unit* from, Box::Axis rows, index_t columns) {
+  with_width<Bytes / sizeof(Unit)>(columns, [&](auto width) WEFT_FLATTENED_LAMBDA {
     for (index_t row = 0; row != rows.extent; ++row) {
       const auto copies = vector_t<Unit, width>{} + read_as<Unit>(from + row * rows.from);
-      write_rows<width>(to + row * rows.to, {1, 0, 0}, columns,
-                        [=](index_t, index_t) { return copies; });
+      for_each_piece<width>(columns, [&](index_t column) WEFT_FLATTENED_LAMBDA {
+        std::memcpy(to + row * rows.to + column, &copies, sizeof copies);
+      });
     }
   });
 }
 
 /// Gathers every `Stride`th element; a fixed stride lets the compiler use shuffles.
 template <int Stride, std::unsigned_integral Unit>
-void gather_row(Unit* to, const Unit* from, index_t count) {
+WEFT_FLATTENED void gather_row(Unit* to, const Unit* from, index_t count) {
 #pragma omp simd
   for (index_t i = 0; i < count; ++i) write_as(to + i, read_as<Unit>(from + i * Stride));
 }
 
 template <std::unsigned_integral Unit>
-void copy_strided_row(Unit* to, const Unit* from, Box::Axis axis) {
+WEFT_FLATTENED void copy_strided_row(Unit* to, const Unit* from, Box::Axis axis) {
   if (axis.to == 1) {
     if (axis.from == -1) return gather_row<-1>(to, from, axis.extent);
-    if (with_few(axis.from, [&](auto stride) { gather_row<stride>(to, from, axis.extent); })) {
+    if (with_few(axis.from, [&](auto stride) WEFT_FLATTENED_LAMBDA {
+          gather_row<stride>(to, from, axis.extent);
+        })) {
       return;
     }
   }
@@ -100,7 +103,8 @@ void copy_strided_row(Unit* to, const Unit* from, Box::Axis axis) {
 }
 
 template <std::unsigned_integral Unit>
-void copy_strided_rows(Unit* to, const Unit* from, Box::Axis rows, Box::Axis columns) {
+WEFT_FLATTENED void copy_strided_rows(Unit* to, const Unit* from, Box::Axis rows,
+                                      Box::Axis columns) {
   if (columns.extent < 8 && rows.extent > columns.extent) std::swap(rows, columns);
   for (index_t row = 0; row < rows.extent; ++row) {
     copy_strided_row(to + row * rows.to, from + row * rows.from, columns);
@@ -110,7 +114,7 @@ void copy_strided_rows(Unit* to, const Unit* from, Box::Axis rows, Box::Axis col
 /// Makes rows of `Count` elements from `Count` consecutive columns, whose starts are `apart`
 /// elements from each other.
 template <int Count, std::unsigned_integral Unit>
-void interleave(Unit* to, const Unit* from, index_t apart, index_t rows) {
+WEFT_FLATTENED void interleave(Unit* to, const Unit* from, index_t apart, index_t rows) {
 #pragma omp simd
   for (index_t row = 0; row < rows; ++row) {
 #pragma GCC unroll 4
@@ -122,7 +126,7 @@ void interleave(Unit* to, const Unit* from, index_t apart, index_t rows) {
 
 /// The inverse of `interleave`.
 template <int Count, std::unsigned_integral Unit>
-void deinterleave(Unit* to, index_t apart, const Unit* from, index_t rows) {
+WEFT_FLATTENED void deinterleave(Unit* to, index_t apart, const Unit* from, index_t rows) {
 #pragma omp simd
   for (index_t row = 0; row < rows; ++row) {
 #pragma GCC unroll 4
@@ -135,15 +139,17 @@ void deinterleave(Unit* to, index_t apart, const Unit* from, index_t rows) {
 /// Transposes a square of 16-byte rows. Interleaving the two halves of the rows moves one bit of an
 /// element's row number into its column number, so one round for each bit exchanges the two.
 template <std::unsigned_integral Unit, std::size_t... I>
-WEFT_HOST_INLINE void transpose_square(Unit* to, index_t to_stride, const Unit* from,
-                                       index_t from_stride, std::index_sequence<I...> /*rows*/) {
+WEFT_FLATTENED void transpose_square(Unit* to, index_t to_stride, const Unit* from,
+                                     index_t from_stride, std::index_sequence<I...> /*rows*/) {
   constexpr std::size_t side = sizeof...(I);
   using Row = vector_t<Unit, side>;
   struct Held {
     Row row;
   };
-  const auto low = [](Row a, Row b) { return pick_lanes<int{I / 2 + I % 2 * side}...>(a, b); };
-  const auto high = [](Row a, Row b) {
+  const auto low = [](Row a, Row b) WEFT_FLATTENED_LAMBDA {
+    return pick_lanes<int{I / 2 + I % 2 * side}...>(a, b);
+  };
+  const auto high = [](Row a, Row b) WEFT_FLATTENED_LAMBDA {
     return pick_lanes<int{side / 2 + I / 2 + I % 2 * side}...>(a, b);
   };
   std::array<Held, side> rows{Held{read_as<Row>(from + index_t{I} * from_stride)}...};
@@ -157,7 +163,7 @@ WEFT_HOST_INLINE void transpose_square(Unit* to, index_t to_stride, const Unit* 
 
 /// For a source that is consecutive down its columns. The last squares overlap the ones before.
 template <std::unsigned_integral Unit>
-void transpose_plane(Unit* to, const Unit* from, Box::Axis rows, Box::Axis columns) {
+WEFT_FLATTENED void transpose_plane(Unit* to, const Unit* from, Box::Axis rows, Box::Axis columns) {
   constexpr index_t side = 16 / sizeof(Unit);
   constexpr index_t per_cache_line = cache_line / sizeof(Unit);
   constexpr index_t ahead = 16;
@@ -181,21 +187,23 @@ void transpose_plane(Unit* to, const Unit* from, Box::Axis rows, Box::Axis colum
 }
 
 /// Copies `rows` by `columns` elements.
-template <std::unsigned_integral Unit>
-void copy_plane(Unit* to, const Unit* from, Box::Axis rows, Box::Axis columns) {
+template <int Bytes, std::unsigned_integral Unit>
+WEFT_FLATTENED void copy_plane(Unit* to, const Unit* from, Box::Axis rows, Box::Axis columns) {
   if (columns.to != 1) return copy_strided_rows(to, from, rows, columns);
-  if (columns.from == 1) return copy_rows(to, from, rows, columns.extent);
-  if (rows.from == 1 && rows.to == columns.extent && with_few(columns.extent, [&](auto count) {
+  if (columns.from == 1) return copy_rows<Bytes>(to, from, rows, columns.extent);
+  if (rows.from == 1 && rows.to == columns.extent &&
+      with_few(columns.extent, [&](auto count) WEFT_FLATTENED_LAMBDA {
         interleave<count>(to, from, columns.from, rows.extent);
       })) {
     return;
   }
-  if (rows.from == 1 && columns.from == rows.extent && with_few(rows.extent, [&](auto count) {
+  if (rows.from == 1 && columns.from == rows.extent &&
+      with_few(rows.extent, [&](auto count) WEFT_FLATTENED_LAMBDA {
         deinterleave<count>(to, rows.to, from, columns.extent);
       })) {
     return;
   }
-  if (columns.from == 0) return fill_rows(to, from, rows, columns.extent);
+  if (columns.from == 0) return fill_rows<Bytes>(to, from, rows, columns.extent);
   if (rows.from == 1) return transpose_plane(to, from, rows, columns);
   copy_strided_rows(to, from, rows, columns);
 }

@@ -13,6 +13,8 @@ with_cuda=OFF
 if command -v nvcc >/dev/null; then with_cuda=ON; fi
 with_mpi=OFF
 if command -v mpicxx >/dev/null; then with_mpi=ON; fi
+with_dispatch=OFF
+if [[ $(uname -m) == x86_64 ]]; then with_dispatch=ON; fi
 # So that weft starts a worker on any machine.
 export OMP_NUM_THREADS=2
 
@@ -74,6 +76,8 @@ check_pkg_config() {
 
   with_pkg_config "$prefix" "--cflags weft" g++ -c "$here/scale.cpp"
   run_with_pkg_config "$prefix" clang++-19 "$here/main.cpp" scale.o
+  with_pkg_config "$prefix" "--cflags --libs weft-archives" g++ "$here/archives.cpp" -o program
+  ./program
   if [[ $with_cuda == ON ]]; then
     with_pkg_config "$prefix" "--cflags --libs weft-cuda" \
       nvcc -arch=compute_80 -code=compute_80 "$here/gpu.cu" scale.o -o program
@@ -106,12 +110,13 @@ installed() {
   cpack --config library/CPackConfig.cmake -G 'TGZ;DEB' -B packages
   rm -r library packages/_CPack_Packages
 
-  build_and_run "$here" from_prefix clang++-19 -DCMAKE_PREFIX_PATH="$PWD/moved prefix"
+  build_and_run "$here" from_prefix clang++-19 -DCMAKE_PREFIX_PATH="$PWD/moved prefix" \
+    -DWITH_DISPATCH="$with_dispatch"
   check_pkg_config "moved prefix"
 
   mkdir archive
   tar -xf packages/weft-*.tar.gz -C archive --strip-components=1
-  build_and_run "$here" from_archive g++ -DCMAKE_PREFIX_PATH="$PWD/archive" \
+  build_and_run "$here" from_archive g++ -DCMAKE_PREFIX_PATH="$PWD/archive" -DWITH_ARCHIVES=ON \
     -DWITH_CUDA="$with_cuda" -DWITH_MPI="$with_mpi"
 
   dpkg-deb --extract packages/libweft-dev_*.deb deb
@@ -119,7 +124,7 @@ installed() {
   diff -r archive deb/usr
   # As on a machine with no MPI.
   build_and_run "$here" from_deb clang++-19 -DCMAKE_PREFIX_PATH="$PWD/deb/usr" \
-    -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
+    -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON -DWITH_ARCHIVES=ON
 }
 
 # A static weft by clang, installed by its parent, whose own users have g++.
@@ -149,7 +154,8 @@ snapshot() (
 fetched() {
   snapshot "$PWD/weft.git"
   build_and_run "$here" "a parent" g++ -DWEFT_URL="file://$PWD/weft.git" -DWITH_CUDA="$with_cuda" \
-    -DWITH_MPI="$with_mpi" -DBUILD_SHARED_LIBS=ON -DWEFT_USE_VC=OFF -DWEFT_INSTALL=OFF
+    -DWITH_MPI="$with_mpi" -DBUILD_SHARED_LIBS=ON -DWEFT_USE_VC=OFF -DWEFT_INSTALL=OFF \
+    -DWITH_ARCHIVES=ON -DWITH_DISPATCH="$with_dispatch"
   install_and_move "a parent" prefix
   [[ $(find prefix ! -type d) == prefix/bin/user ]] || fail "WEFT_INSTALL=OFF installed weft's files"
 }

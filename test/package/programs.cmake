@@ -4,6 +4,16 @@ add_executable(user "${CMAKE_CURRENT_LIST_DIR}/main.cpp")
 target_link_libraries(user PRIVATE scale)
 add_test(NAME user COMMAND user)
 
+if(WITH_ARCHIVES)
+  add_executable(archives_user "${CMAKE_CURRENT_LIST_DIR}/archives.cpp")
+  target_link_libraries(archives_user PRIVATE weft::archives)
+  add_test(NAME archives_user COMMAND archives_user)
+endif()
+
+if(WITH_DISPATCH)
+  add_subdirectory("${CMAKE_CURRENT_LIST_DIR}/dispatch" dispatch)
+endif()
+
 # A .cu file and a .cpp file, whose packs differ, in one program.
 if(WITH_CUDA)
   set(CMAKE_CUDA_ARCHITECTURES 80-virtual)

@@ -93,6 +93,13 @@ void quantized(const Matrix& x) {
   expect(eval(weft::quantize<std::int8_t>(x, 0.5f, -3).codes())(0, 5) == 7);
 }
 
+void rearranged_and_truncated(const Matrix& x) {
+  expect(eval(cumsum(roll(x, 1, axis<1>), axis<1>))(0, 1) == 39);
+  weft::Generator gen(42);
+  expect(eval(weft::Categorical(logits(keep_top_p(keep_top_k(x, 5), 0.1))).sample(gen))(1) == 39);
+  for (const float draw : eval(weft::gamma(gen, 2.5, weft::shape(100)))) expect(draw > 0);
+}
+
 void files(const Matrix& x) {
   weft::save_npy("tour.npy", x);
   expect(weft::load_npy<double, dyn, 40>("tour.npy")(1, 2) == 42);
@@ -109,6 +116,7 @@ int main() try {
   sorts_and_products(x);
   sampling(x);
   quantized(x);
+  rearranged_and_truncated(x);
   files(x);
   return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 } catch (const std::exception& error) {

@@ -1,0 +1,16 @@
+// Globals whose constructors run vector code before `main`.
+#include "kernels.hpp"
+
+namespace app {
+namespace {
+
+const Vector squares = square(weft::arange<float>(100));
+const std::string first_entry = journal().emplace_back(compiled_level);
+
+}  // namespace
+
+int calls = 10;
+
+float from_table(int index) { return squares(index); }
+
+}  // namespace app
