@@ -17,7 +17,7 @@ if(NOT DEFINED weft_has_nvcc)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp *.cu)
-list(REMOVE_ITEM sources demo.cpp)
+list(REMOVE_ITEM sources demo.cpp gpt2.cpp)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   if(source MATCHES "\\.cpp$")
@@ -35,3 +35,9 @@ foreach(source IN LISTS sources)
               $<TARGET_FILE:weft_${name}>)
   endif()
 endforeach()
+
+# `./dev check models` runs it, since it needs a model.
+if(TARGET weft_archives)
+  add_executable(weft_gpt2 gpt2.cpp)
+  target_link_libraries(weft_gpt2 PRIVATE weft::archives)
+endif()
