@@ -8,17 +8,20 @@ cd "$root"
 source tools/setup.sh
 
 seed=${WEFT_SEED:-$((10000 + RANDOM * 32768 + RANDOM))}
-parts=(full interop models package headers benchmarks gpu_build sanitize thread fuzz properties
-  baseline portable avx512 neon lint)
+parts=(full interop models package compilers headers benchmarks gpu_build sanitize thread fuzz
+  properties baseline portable avx512 neon lint)
 
 check_models() {
-  require_for_tests && require_transformers && build full weft_truncate &&
-    build/models/bin/python test/models/truncation.py build/full/test/models/weft_truncate
+  require_for_tests && require_transformers && build full weft_truncate weft_gpt2 &&
+    build/models/bin/python test/models/truncation.py build/full/test/models/weft_truncate &&
+    build/models/bin/python test/models/gpt2.py build/full/examples/weft_gpt2
 }
 
 check_package() {
   require "${packaging_packages[@]}" && on_huge_pages test/package/check.sh
 }
+
+check_compilers() { require_for_tests && tools/check_compilers.sh; }
 
 check_headers() {
   require_for_tests "${mpi_packages[@]}" && build full weft_header_check
@@ -34,7 +37,10 @@ check_gpu_build() {
   require_for_tests && build gpu-check all
 }
 
-check_fuzz() { ./dev fuzz -seed="$seed" -runs=50000 -verbosity=0; }
+check_fuzz() {
+  local flags=(-seed="$seed" -runs=50000 -verbosity=0)
+  ./dev fuzz "${flags[@]}" && ./dev fuzz archives "${flags[@]}"
+}
 
 check_properties() { ./dev properties --compiler clang++-19 -O0 --first "$seed" --trees 200; }
 

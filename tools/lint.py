@@ -38,7 +38,12 @@ NESTS = "-DWEFT_NEST=1"
 # For the files that no target of the build compiles.
 FLAGS = ["-std=c++20", "-march=native", "-Iinclude", f"-I{BUILD / 'include'}", "-Itest"]
 # These files need the packages that `./dev test interop` installs.
-INTEROP = ("include/weft/dlpack.hpp", "test/interop/", "examples/python/")
+INTEROP = (
+    *(f"include/weft/{name}.hpp" for name in ("dlpack", "nanobind", "torch")),
+    "test/interop/",
+    "examples/python/",
+    "examples/torch/",
+)
 INTEROP_PREFIX = ROOT / "build" / "interop-packages"
 SCRIPTS = {Path("dev"), Path(".ci/run")}
 
@@ -78,7 +83,8 @@ def interop_jobs(files: list[Path]) -> list[Job]:
     if sources and not (INTEROP_PREFIX / ".complete").exists():
         print(f"skipped clang-tidy on {len(sources)} files: run ./dev test interop first")
         return []
-    patterns = ("include", "include/python3*", "lib/python3*/site-packages/nanobind/include")
+    packages = (f"lib/python3*/site-packages/{name}/include" for name in ("nanobind", "torch"))
+    patterns = ("include", "include/python3*", *packages)
     folders = [folder for pattern in patterns for folder in INTEROP_PREFIX.glob(pattern)]
     flags = [*FLAGS, *cuda_flags(), *(f"-isystem{f}" for f in [*folders, "/usr/include/eigen3"])]
     return [Job(f"clang-tidy {file}", [*CLANG_TIDY, file, "--", *flags]) for file in sources]

@@ -6,7 +6,9 @@ library_packages=(g++ cmake ninja-build libboost-dev)
 [[ $(uname -m) == x86_64 ]] && library_packages+=(vc-dev)
 # The library has slower stand-ins for these.
 faster_packages=(libhwy-dev libopenblas-dev)
-test_packages=("${library_packages[@]}" "${faster_packages[@]}" doctest-dev libmpfr-dev python3-venv)
+archive_packages=(libzip-dev nlohmann-json3-dev)
+test_packages=("${library_packages[@]}" "${faster_packages[@]}" "${archive_packages[@]}" doctest-dev
+  libmpfr-dev python3-venv)
 bench_packages=("${library_packages[@]}" "${faster_packages[@]}" libbenchmark-dev libeigen3-dev
   libxtensor-dev libxsimd-dev)
 mpi_packages=(libopenmpi-dev openmpi-bin)
@@ -14,7 +16,7 @@ interop_packages=(libeigen3-dev libopenblas-dev)
 neon_packages=(g++-aarch64-linux-gnu qemu-user)
 clang_packages=(clang-19 libomp-19-dev libclang-rt-19-dev)
 packaging_packages=("${library_packages[@]}" "${faster_packages[@]}" "${clang_packages[@]}"
-  "${mpi_packages[@]}" git pkgconf)
+  "${archive_packages[@]}" "${mpi_packages[@]}" git pkgconf qemu-user)
 # From version 22, clang-tidy passes over system headers, which makes it five times as fast.
 lint_packages=("${clang_packages[@]}" clang-22 clang-format-19 clang-tidy-22 git python3-venv
   shellcheck)
@@ -72,6 +74,8 @@ provided() {
     libmpfr-dev) has_header mpfr.h ;;
     libbenchmark-dev) has_header benchmark/benchmark.h ;;
     libeigen3-dev) has_header eigen3/Eigen/Core ;;
+    libzip-dev) has_header zip.h ;;
+    nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
     libhwy-dev) has_header hwy/contrib/sort/vqsort.h ;;
     libopenblas-dev) has_header openblas_config.h || has_header openblas/openblas_config.h ;;
     libxtensor-dev) has_header xtensor/xtensor.hpp || has_header xtensor.hpp ;;

@@ -12,6 +12,10 @@ target_include_directories(weft_docs_test_headers INTERFACE "${PROJECT_SOURCE_DI
 target_link_libraries(weft_docs_test_headers INTERFACE doctest::doctest)
 weft_add_docs(tests PRECOMPILED weft_docs_header LIBRARIES weft_docs_test_headers)
 
+if(TARGET weft_archives)
+  weft_add_docs(archives PRECOMPILED weft_docs_header LIBRARIES weft::archives)
+endif()
+
 if(weft_has_nvcc AND NOT WEFT_TEST_QUICKLY)
   weft_add_docs(cuda LIBRARIES weft::cuda)
 else()

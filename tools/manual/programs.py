@@ -7,7 +7,7 @@ from pathlib import Path
 from manual.pages import CODE_SPAN, PageError, Part, parts_of, table_rows
 
 # Each has a call of weft_add_docs() in the CMake files.
-NEEDS = ("weft", "tests", "cuda", "mpi", "interop")
+NEEDS = ("weft", "tests", "cuda", "mpi", "interop", "archives", "torch")
 MAIN = re.compile(r"^int main\(", re.MULTILINE)
 # What cannot stand inside a function. It starts in the first column, and so does its last brace.
 FILE_SCOPE = re.compile(
