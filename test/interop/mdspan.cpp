@@ -1,4 +1,5 @@
-// view(m), with Kokkos's mdspan or the standard one and, where there is a CUDA Toolkit, with NVIDIA's.
+// view(m), with Kokkos's mdspan or the standard one and, where there is a CUDA Toolkit, with
+// NVIDIA's.
 #include <array>
 #include <concepts>
 #include <cstddef>
