@@ -167,6 +167,16 @@ inline void add_sampler_targets(TargetList& list) {
   }
 }
 
+/// Iterators are level with pointers, and one binary with a native build, but for 5%.
+inline void add_embedding_targets(TargetList& list) {
+  for (const char* workload : {"for_vector", "for_matrix", "accumulate", "transform"})
+    list.time("time, iterators", list.row(workload), Contestant::baseline, 1.05);
+  for (const char* workload : {"dispatched_triad", "dispatched_bias_gelu", "dispatched_softmax",
+                               "dispatched_layer_norm"}) {
+    list.time("time, dispatched", list.row(workload), Contestant::baseline, 1.05);
+  }
+}
+
 /// The small workloads run at one size only, whichever comes first.
 inline void add_small_targets(TargetList& list) {
   for (const Size size : {Size::large, Size::l2, Size::huge}) {
@@ -195,6 +205,7 @@ inline std::vector<Target> targets_of(const Scores& scores, int threads) {
   add_streaming_targets(list);
   add_array_targets(list);
   add_sampler_targets(list);
+  add_embedding_targets(list);
   add_small_targets(list);
   list.everyday(1.15, 0.75);
   if (threads > 1) add_contended_targets(list);
