@@ -22,7 +22,7 @@ def main() -> int:
     prompt = tokenizer.encode(options.text).ids
 
     dev = Path(__file__).resolve().parent.parent / "dev"
-    command = [dev, "example", "gpt2", options.folder, options.count]
+    command = [str(dev), "example", "gpt2", str(options.folder), options.count]
     given = " ".join(map(str, prompt))
     result = subprocess.run(command, input=given, stdout=subprocess.PIPE, text=True, check=False)
     if result.returncode == 0:

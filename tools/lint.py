@@ -42,7 +42,7 @@ INTEROP = (
     *(f"include/weft/{name}.hpp" for name in ("dlpack", "nanobind", "torch")),
     "test/interop/",
     "examples/python/",
-    "examples/torch/",
+    "examples/pytorch/",
 )
 INTEROP_PREFIX = ROOT / "build" / "interop-packages"
 SCRIPTS = {Path("dev"), Path(".ci/run")}

@@ -12,7 +12,7 @@ namespace {
 struct Update : Problem {
   using Problem::Problem;
   index_t r = side();
-  float* x = updated(input(r * r), r * r, [](float v, index_t /*i*/) { return 1 - v; });
+  float* x = updated(input(r * r), r* r, [](float v, index_t /*i*/) { return 1 - v; });
 };
 
 auto update_by_pointer(const Update& p) {

@@ -47,7 +47,9 @@ class Case:
         if self.sampler.startswith("beta"):
             edges = edges[edges < 1 - 64 * limits.eps]
         # A draw also stands for all that round to it.
-        return edges, self.law.cdf(edges.astype(float) + np.abs(np.spacing(edges)).astype(float) / 2)
+        return edges, self.law.cdf(
+            edges.astype(float) + np.abs(np.spacing(edges)).astype(float) / 2
+        )
 
 
 def cases() -> Iterator[Case]:
@@ -109,7 +111,8 @@ def main() -> int:
         # The test must notice a sampler that gives its least value for the top 0.2% of its draws.
         faulty = np.concatenate([np.full(count // 500, -np.inf), draws[: -(count // 500)]])
         is_keen = p_value(faulty, *cells) < LEAST_P_VALUE
-        print(f"{case.sampler}{case.parameters}: p = {fit:.2g}{'' if is_keen else ', and the fault is missed'}")
+        remark = "" if is_keen else ", and the fault is missed"
+        print(f"{case.sampler}{case.parameters}: p = {fit:.2g}{remark}")
         failures += not (fit > LEAST_P_VALUE and is_keen and np.isfinite(draws).all())
 
     means = np.concatenate([np.arange(16, 60, 0.03), np.geomspace(60, 1e9, 300)])

@@ -74,7 +74,7 @@ endif()
 
 # This PyTorch has no CUDA, so the operator's file for the GPU is only compiled.
 if(weft_has_nvcc)
-  add_library(weft_test_torch_cuda OBJECT "${PROJECT_SOURCE_DIR}/examples/torch/cuda_operators.cu")
+  add_library(weft_test_torch_cuda OBJECT "${PROJECT_SOURCE_DIR}/examples/pytorch/cuda_operators.cu")
   target_link_libraries(weft_test_torch_cuda PRIVATE weft::cuda)
   target_include_directories(weft_test_torch_cuda SYSTEM PRIVATE
     "${WEFT_INTEROP_PREFIX}/include" "${torch_folder}/include")
@@ -86,7 +86,7 @@ endif()
 set(installed "${CMAKE_CURRENT_BINARY_DIR}/installed")
 add_test(NAME interop/pip_install
   COMMAND "${Python_EXECUTABLE}" -m pip install --no-build-isolation --no-deps --upgrade
-          --target "${installed}" "${PROJECT_SOURCE_DIR}/examples/torch")
+          --target "${installed}" "${PROJECT_SOURCE_DIR}/examples/pytorch")
 set_tests_properties(interop/pip_install PROPERTIES FIXTURES_SETUP torch_operator)
 
 add_test(NAME interop/python

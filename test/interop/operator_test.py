@@ -1,4 +1,4 @@
-"""The PyTorch operators of examples/torch."""
+"""The PyTorch operators of examples/pytorch."""
 
 import unittest
 
@@ -32,7 +32,9 @@ class Operators(unittest.TestCase):
             torch.library.opcheck(bias_gelu, (x.requires_grad_(), bias.requires_grad_()))
 
     def test_the_gradient(self):
-        given = [torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in ((3, 5), 5)]
+        given = [
+            torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in ((3, 5), 5)
+        ]
         self.assertTrue(torch.autograd.gradcheck(bias_gelu, given))
 
     def test_torch_compile_takes_both_without_a_break(self):

@@ -1,9 +1,9 @@
 """`gelu(x + bias)` in one pass, with the tanh approximation, for a matrix and a vector."""
 
 from pathlib import Path
-from typing import Any
 
 import torch
+from torch.autograd.function import FunctionCtx
 
 torch.ops.load_library(Path(__file__).with_name("liboperators.so"))
 
@@ -22,12 +22,12 @@ def _no_result(_x: torch.Tensor, _bias: torch.Tensor) -> None:
     pass
 
 
-def _save(ctx: Any, inputs: tuple[torch.Tensor, ...], output: torch.Tensor) -> None:
+def _save(ctx: FunctionCtx, inputs: tuple[torch.Tensor, ...], output: torch.Tensor) -> None:
     del output
     ctx.save_for_backward(*inputs)
 
 
-def _backward(ctx: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+def _backward(ctx: FunctionCtx, gradient: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     x, bias = ctx.saved_tensors
     of_sum = torch.ops.aten.gelu_backward(gradient, x + bias, approximate="tanh")
     return of_sum, of_sum.sum_to_size(bias.shape)
