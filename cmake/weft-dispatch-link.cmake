@@ -3,8 +3,9 @@
 # A linker keeps one copy of each inline function, which could be one for a CPU that is not there. So
 # each level is first linked alone, and its symbols are then treated by kind:
 #
-#   an entry, which is a function that other files call   gets the level's name, behind a stub
-#   any other function, a vtable or a constant            is the level's own; SSE2's stay visible
+#   an entry, which is a function that other files call   gives way to a stub, and gets the level's name
+#   any other function                                    is the level's own
+#   a vtable or a constant                                is too, but other files see SSE2's
 #   a variable, or a type's identity                      stays one for the whole program
 #
 # The constructors of global objects are code too, so only those of the chosen level are run.
@@ -66,30 +67,42 @@ function(link_level level)
       weft_end_${level} = .;
     }
   }")
-  run("${linker}" -r --force-group-allocation -T ${level}.ld -o ${level}.o ${objects_${level}})
+  run("${ld}" -r --force-group-allocation -T ${level}.ld -o ${level}.o ${objects_${level}})
   run("${objdump}" -t ${level}.o OUTPUT_FILE "${folder}/${level}.symbols")
 endfunction()
 
-# Renames the level's entries, and hides what is its own. Adds to `own` what only the stubs need.
+# Sets `result` to what other files see of the level, besides its entries.
+function(find_shared result level)
+  if(level STREQUAL "sse2")
+    find_symbols(shared ${level} "(g.|.w)....[ O] [^*]")
+  else()
+    find_symbols(shared ${level} "(g.|.w)..... \\.[lt]?(bss|data)")
+    find_symbols(constants ${level} "(g.|.w)..... \\.l?data\\.rel\\.ro")
+    list(REMOVE_ITEM shared ${constants})
+    find_symbols(types ${level} "(g.|.w)....O [^*].* _ZT[IS]")
+    list(APPEND shared ${types})
+  endif()
+  set(${result} ${shared} PARENT_SCOPE)
+endfunction()
+
+# Gives the level's entries second names, and hides what is its own. Their first names become weak, so
+# that every use of one reaches its stub. Adds to `own` what only the stubs need.
 function(isolate_level level)
-  set(renames ${entries})
-  list(TRANSFORM renames REPLACE ".+" "\\0 \\0.${level}")
-  write_lines(${level}.renames ${renames})
+  list(TRANSFORM entries REPLACE ".+" "--defsym=\\0.${level}=\\0" OUTPUT_VARIABLE aliases)
+  write_lines(${level}.aliases ${aliases})
+  run("${ld}" -r @${level}.aliases -o ${level}.isolated.o ${level}.o)
   list(TRANSFORM entries APPEND .${level} OUTPUT_VARIABLE renamed)
   list(APPEND renamed weft_init_${level} weft_fini_${level} weft_end_${level})
   set(own ${own} ${renamed} PARENT_SCOPE)
-  run("${objcopy}" --redefine-syms=${level}.renames ${level}.o)
-  if(level STREQUAL "sse2")
-    return()
-  endif()
 
-  find_symbols(variables ${level} "(g.|.w)..... \\.[lt]?(bss|data)")
-  find_symbols(constants ${level} "(g.|.w)..... \\.l?data\\.rel\\.ro")
-  find_symbols(types ${level} ".w....O [^*].* _ZT[IS]")
-  list(REMOVE_ITEM variables ${constants})
-  write_lines(${level}.shared ${variables} ${types} ${renamed})
-  run("${objcopy}" --keep-global-symbols=${level}.shared ${level}.o)
-  run("${objcopy}" --weaken-symbols=${level}.shared ${level}.o)
+  find_shared(shared ${level})
+  write_lines(${level}.shared ${shared} ${entries} ${renamed})
+  run("${objcopy}" --keep-global-symbols=${level}.shared ${level}.isolated.o)
+  if(level STREQUAL "sse2")
+    set(shared "")
+  endif()
+  write_lines(${level}.weak ${shared} ${entries})
+  run("${objcopy}" --weaken-symbols=${level}.weak ${level}.isolated.o)
 endfunction()
 
 function(compile_dispatcher)
@@ -106,6 +119,18 @@ function(compile_dispatcher)
 endfunction()
 
 file(MAKE_DIRECTORY "${folder}")
+# For clang CMake would choose LLVM's tools, whose options differ. The compiler knows where GNU's are.
+set(tools ld objcopy objdump)
+set(programs ld.bfd objcopy objdump)
+foreach(tool program IN ZIP_LISTS tools programs)
+  execute_process(COMMAND "${compiler}" -print-prog-name=${program} OUTPUT_VARIABLE path
+                  OUTPUT_STRIP_TRAILING_WHITESPACE)
+  find_program(${tool} NAMES "${path}" NO_CACHE)
+  if(NOT ${tool})
+    message(FATAL_ERROR "weft_add_dispatched: it needs ${program}, of GNU binutils")
+  endif()
+endforeach()
+
 foreach(level IN LISTS levels)
   link_level(${level})
   find_entries(entries_${level} ${level})
@@ -128,6 +153,6 @@ foreach(level IN LISTS levels)
 endforeach()
 compile_dispatcher()
 # Of several weak definitions the first is kept, so each variable starts with SSE2's value.
-run("${linker}" -r -o joined.o sse2.o avx2.o avx512.o dispatcher.o)
+run("${ld}" -r -o joined.o sse2.isolated.o avx2.isolated.o avx512.isolated.o dispatcher.o)
 write_lines(own.symbols ${own})
 run("${objcopy}" --localize-symbols=own.symbols joined.o "${output}")

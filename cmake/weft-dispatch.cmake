@@ -61,8 +61,7 @@ function(_weft_add_levels target sources functions)
   add_custom_command(OUTPUT "${folder}/${name}.o" DEPENDS ${inputs} VERBATIM
     COMMENT "Joining the CPU levels of ${target}"
     COMMAND "${CMAKE_COMMAND}" ${settings} "-Dfunctions=${functions}" "-Dfolder=${folder}"
-            "-Doutput=${name}.o" "-Dcompiler=${CMAKE_CXX_COMPILER}" "-Dlinker=${CMAKE_LINKER}"
-            "-Dobjcopy=${CMAKE_OBJCOPY}" "-Dobjdump=${CMAKE_OBJDUMP}" -P "${script}")
+            "-Doutput=${name}.o" "-Dcompiler=${CMAKE_CXX_COMPILER}" -P "${script}")
   # The rule has a target of its own, since `target` may be from another folder.
   add_custom_target(${name} DEPENDS "${folder}/${name}.o")
   add_dependencies(${target} ${name})

@@ -30,8 +30,15 @@ void with_type_of(const at::Tensor& x, const Run& run) {
   }
 }
 
+/// PyTorch would silently leave out the derivative of forward mode.
+inline void refuse_tangents(const at::Tensor& x, const at::Tensor& bias) {
+  TORCH_CHECK(!x._fw_grad(0).defined() && !bias._fw_grad(0).defined(),
+              "bias_gelu has no derivative in forward mode");
+}
+
 template <Kernel Run>
 at::Tensor into_new(const at::Tensor& x, const at::Tensor& bias) {
+  refuse_tangents(x, bias);
   at::Tensor out = at::empty(x.sizes(), x.options());
   Run(out, x, bias);
   return out;
@@ -39,6 +46,7 @@ at::Tensor into_new(const at::Tensor& x, const at::Tensor& bias) {
 
 template <Kernel Run>
 void in_place(at::Tensor& x, const at::Tensor& bias) {
+  refuse_tangents(x, bias);
   weft::mark_written(x);
   Run(x, x, bias);
 }

@@ -23,7 +23,9 @@ bool pack_as_bool() {
 
 template <class T>
 double pack_as_number() {
-  static_assert(never<T>, "weft: a pack is not a number; call exp(v) and its like without std::");
+  static_assert(
+      never<T>,
+      "weft: a pack is not a number; take it as auto, and call exp(v) and its like without std::");
   return 0;
 }
 
@@ -51,7 +53,11 @@ struct [[nodiscard]] UserPack : UserPackTag {
   }
 
   explicit operator bool() const { return pack_as_bool<value_type>(); }
-  operator double() const { return pack_as_number<value_type>(); }
+  /// Only to give a short error for `std::exp(v)`.
+  template <std::same_as<double> Number>
+  operator Number() const {
+    return pack_as_number<value_type>();
+  }
 };
 
 /// `lanes`, which hold elements of `T`, as a user's function sees them.

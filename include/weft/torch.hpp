@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <ATen/DLConvertor.h>
+#include <ATen/EmptyTensor.h>
 #include <ATen/core/Tensor.h>
 #include <ATen/ops/from_blob.h>
 
@@ -31,6 +32,11 @@ inline void check_plain(const at::Tensor& tensor, const char* operation) {
       tensor.key_set().has(c10::DispatchKey::Functionalize)) {
     refuse("has no memory of its own; use it inside a registered operator");
   }
+  const auto needed =
+      at::detail::computeStorageNbytes(tensor.sizes(), tensor.strides(), tensor.itemsize(),
+                                       static_cast<std::size_t>(tensor.storage_offset()));
+  if (tensor.storage().nbytes() < needed)
+    refuse("lies outside its storage, which was freed or shrunk");
 }
 
 template <maybe_const_element T>
@@ -83,7 +89,7 @@ at::Tensor tensor_of(const Stored<T, S, Place>& node) {
 
 }  // namespace detail::pytorch
 
-/// A view of a tensor on the CPU, which keeps its memory alive. `T` is its very element type, and
+/// A view of a tensor on the CPU, which keeps its storage alive. `T` is its very element type, and
 /// const unless you write it. Throws `ShapeError` if its shape does not fit `Extents...`, and
 /// `ValueError` for all else.
 template <detail::maybe_const_element T, index_t... Extents>

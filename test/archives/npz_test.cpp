@@ -51,7 +51,9 @@ TEST_CASE("an unusual archive loads, and a damaged one is refused by its cause")
   };
   refuses("claims.npz", "claims 2000000128 bytes from 128");
   refuses("bomb.npz", "claims 2000000128 bytes");
-  refuses("outside.npz", "damaged");
+  for (const char* name : {"outside.npz", "overrun.npz", "overrun_deflated.npz"}) {
+    refuses(name, "lies outside the file");
+  }
   refuses("bzip2.npz", "neither stored nor deflated");
   refuses("absent.npz", "No such file");
   write_file(folder / "text.npz", "1,2,3\n");

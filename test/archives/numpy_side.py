@@ -68,6 +68,14 @@ def write_odd_npz():
         with zipfile.ZipFile(f"{name}.npz", "w", method) as archive:
             archive.writestr("a.npy", header.getvalue())
             archive.getinfo("a.npy").file_size += 2_000_000_000
+    for name, method in (
+        ("overrun", zipfile.ZIP_STORED),
+        ("overrun_deflated", zipfile.ZIP_DEFLATED),
+    ):
+        with zipfile.ZipFile(f"{name}.npz", "w", method) as archive:
+            archive.writestr("first", bytes(100_000), zipfile.ZIP_STORED)
+            archive.writestr("a.npy", npy_bytes(np.ones(10_000))[:200])
+            archive.getinfo("a.npy").file_size = archive.getinfo("a.npy").compress_size = 80_128
     with zipfile.ZipFile("outside.npz", "w") as archive:
         archive.writestr("a.npy", npy_bytes(np.ones(2)))
         archive.getinfo("a.npy").header_offset = 1 << 30

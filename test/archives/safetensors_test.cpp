@@ -55,6 +55,13 @@ TEST_CASE("the package's files load and map, aligned or not") {
   }
 }
 
+TEST_CASE("any byte but 0 is viewed as true") {
+  const Folder folder;
+  write_file(folder / "a",
+             with_header(R"({"a":{"dtype":"BOOL","shape":[6],"data_offsets":[0,6]}})"));
+  CHECK(sum(Safetensors(folder / "a").view<bool, 6>("a")).item() == 6);
+}
+
 TEST_CASE("a view outlives its file, also when that is saved anew from it") {
   const Folder folder;
   const auto path = folder / "a.safetensors";
@@ -113,7 +120,9 @@ TEST_CASE("a damaged header is refused by its cause") {
   refuses_members(tensor_json("a", std::string(1'000'000, '['), "0,6"), "too much in it");
   refuses_members(R"("a":{"shape":[6],"data_offsets":[0,6]})", "its dtype");
   refuses_members(R"("a":6)", "must be an object");
-  refuses_members(R"("__metadata__":{"a":6})", "must be string");
+  for (const std::string value : {"6", "{}", "[]", "null"}) {
+    refuses_members(R"("__metadata__":{"a":)" + value + '}', "its metadata must be a string");
+  }
 }
 
 TEST_CASE("only damage to the elements goes unnoticed, since they have no checksum") {

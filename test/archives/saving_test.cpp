@@ -90,6 +90,8 @@ TEST_CASE("a bad name is refused, and nothing is written") {
   };
   refuses(saves[0], {"a\0b", 3}, "null byte");
   refuses(saves[0], std::string(70'000, 'a'), "longer than");
+  for (const char* name : {"caf\xe9", "a\x01", "\xc3\xa9\x01"})
+    refuses(saves[0], name, "not UTF-8");
   refuses(saves[2], "__metadata__", "reserved");
   refuses(saves[2], "\xff", "not UTF-8");
   check_refused<ValueError>(path, "no array", [&] { saves[0](path, {}); });

@@ -74,7 +74,7 @@ auto some_draws(const Matrix<>& x, Mode mode) {
 
 auto some_tokens(const Matrix<>& x) {
   Generator generator(1);
-  return Categorical(logits(keep_top_p(x, 0.9))).sample(generator)(all, newaxis);
+  return Categorical(logits(keep_top_p(log(x), 0.9))).sample(generator)(all, newaxis);
 }
 
 std::vector<Statement> maps() {

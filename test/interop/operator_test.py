@@ -3,6 +3,7 @@
 import unittest
 
 import torch
+from torch.autograd import forward_ad
 from torch.testing import assert_close
 from weft_ops import bias_gelu, bias_gelu_
 
@@ -63,6 +64,13 @@ class Operators(unittest.TestCase):
         with torch.inference_mode():
             bias_gelu_(x, bias)
         assert_close(x, reference(torch.ones(2, 3), bias))
+
+    def test_forward_mode_is_refused(self):
+        with forward_ad.dual_level():
+            x = forward_ad.make_dual(torch.ones(2, 3), torch.ones(2, 3))
+            for operator in (bias_gelu, bias_gelu_):
+                with self.assertRaisesRegex(RuntimeError, "forward mode"):
+                    operator(x, torch.ones(3))
 
     def test_bad_operands_are_refused(self):
         x = torch.ones(2, 3)

@@ -80,6 +80,9 @@ TEST_CASE("a tensor that cannot be viewed is refused by its cause") {
   refuses(at::_neg_view(at::ones({2})), "resolve_neg");
   refuses(at::ones({2}, at::kMeta), "meta");
   refuses(at::_efficientzerotensor({2}), "no memory of its own");
+  const at::Tensor freed = at::ones({8}).slice(0, 4);
+  freed.storage().set_nbytes(0);
+  refuses(freed, "outside its storage");
   CHECK_THROWS_AS((view<float, dyn>(at::ones({2, 2}))), ShapeError);
   CHECK_THROWS_AS((view<float, 3>(at::ones({2}))), ShapeError);
   CHECK_THROWS_AS(to_torch(ones<float>(3)(range({}, {}, -1))), ValueError);

@@ -49,6 +49,7 @@ TEST_CASE("every kind of statement on no rows") {
                           {"column sums", "(1, 2){0, 0}"},
                           {"total", "(1, 1){0}"},
                           {"argmax", "(0, 1)"},
+                          {"truncated draws", "(0, 1)"},
                           {"pairs", "(0, 0)"}});
 }
 
@@ -60,6 +61,7 @@ TEST_CASE("every kind of statement on no columns") {
                           {"argmax", "ShapeError"},
                           {"pairs", "(2, 2){0, 0, 0, 0}"},
                           {"Dirichlet entropy", "ValueError"},
+                          {"truncated draws", "ValueError"},
                           {"draws with replacement", "ValueError"},
                           {"draws without replacement", "ValueError"}});
 }
@@ -69,7 +71,8 @@ TEST_CASE("every kind of statement on neither") {
                           {"sums across a seam", "(0, 1)"},
                           {"column sums", "(1, 0)"},
                           {"total", "(1, 1){0}"},
-                          {"argmax", "ShapeError"}});
+                          {"argmax", "ShapeError"},
+                          {"truncated draws", "(0, 1)"}});
 }
 
 TEST_CASE("an empty view needs no memory, however long its other axes are") {

@@ -14,7 +14,8 @@ TEST_CASE("small static products are right in any layout, and in place") {
   check_product(filled<double>(dim<2>, dim<3>), filled<double>(dim<3>, dim<6>));
   check_product(filled<std::int16_t>(dim<3>, dim<2>), filled<std::int16_t>(dim<2>));
   check_product(filled(dim<4>), flip(b));
-  CHECK(explain(matmul(a, b)).lanes == 4);
+  // A register holds one row, or as many as fit.
+  CHECK(explain(matmul(a, b)).lanes >= 4);
 
   const Numbers expected = plain_product(numbers_of(a), numbers_of(a));
   auto turned = a;

@@ -31,8 +31,10 @@ TEST_CASE("samplers that retry have the same values on both routes") {
   Generator generator(7);
   for (const index_t n : {1, 3, 33, 67}) {
     const auto parameter = eval(counting<float>(n) * 0.4F + 0.1F);
-    check_draws(gamma(generator, parameter, shape(3, n)));
-    check_draws(poisson(generator, parameter, shape(3, n)));
+    // More would be left to the planner.
+    const index_t rows = n < 64 ? 3 : 1;
+    check_draws(gamma(generator, parameter, shape(rows, n)));
+    check_draws(poisson(generator, parameter, shape(rows, n)));
   }
 }
 

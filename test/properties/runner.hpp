@@ -84,7 +84,7 @@ class Arguments {
     constexpr detail::Residence place = detail::residence_of<E>;
     const S shape(per_axis<S>(words.data()));
     T* const data = static_cast<T*>(address(&words[2 * S::rank], sizeof(T)));
-    if constexpr (std::is_default_constructible_v<E>) {
+    if constexpr (!requires(E view) { view.rebind(view); }) {
       E tensor = detail::own_node(detail::new_array<T>(shape, detail::executor_for_t<place>{}));
       copy_bytes(tensor.data(), data, static_cast<std::size_t>(shape.size()) * sizeof(T));
       return tensor;

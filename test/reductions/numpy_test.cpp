@@ -23,7 +23,7 @@ class Record {
       : stem_((folder / name).string()), suffix_("," + axes + (keeps_axes ? ",1.npy" : ",0.npy")) {
     const Array dense(x.type(), x.extents());
     dense.write(x.read());
-    detail::npy::save(stem_ + ".npy", x.type(), x.extents(), dense.view<std::uint8_t, 3>().data());
+    save_as(stem_ + ".npy", x.type(), x.extents(), dense.view<std::uint8_t, 3>().data());
   }
 
   template <expression E>
@@ -35,7 +35,12 @@ class Record {
  private:
   [[gnu::noinline]] void save(const char* function, Type type, std::span<const index_t> extents,
                               const void* data) const {
-    detail::npy::save(stem_ + "," + function + suffix_, type, extents, data);
+    save_as(stem_ + "," + function + suffix_, type, extents, data);
+  }
+
+  static void save_as(const std::string& path, Type type, std::span<const index_t> extents,
+                      const void* data) {
+    detail::io::npy::save(path, {type, {extents.begin(), extents.end()}, {}, data});
   }
 
   std::string stem_;

@@ -1,5 +1,6 @@
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <mutex>
 #include <new>
 
@@ -37,6 +38,16 @@ ZipHandle<zip_t> open_zip(const InputFile& file) {
   throw_unopened(code);
 }
 
+/// Whether the file has the last of a member's `size` stored bytes. libzip does not say where it
+/// is.
+bool ends_inside(zip_t* archive, zip_uint64_t index, zip_uint64_t size) {
+  const ZipHandle<zip_file_t> stored(zip_fopen_index(archive, index, ZIP_FL_COMPRESSED));
+  char last = 0;
+  return size == 0 ||
+         (stored && zip_fseek(stored.get(), static_cast<zip_int64_t>(size - 1), SEEK_SET) == 0 &&
+          zip_fread(stored.get(), &last, 1) == 1);
+}
+
 /// The bytes that a member claims, if an archive of `file_size` bytes can hold them.
 index_t checked_size(zip_t* archive, zip_uint64_t index, index_t file_size) {
   zip_stat_t member;
@@ -51,6 +62,9 @@ index_t checked_size(zip_t* archive, zip_uint64_t index, index_t file_size) {
       member.size > member.comp_size * growth) {
     throw IoError("it is damaged: it claims " + std::to_string(member.size) + " bytes from " +
                   std::to_string(member.comp_size) + ", in a file of " + std::to_string(file_size));
+  }
+  if (!ends_inside(archive, index, member.comp_size)) {
+    throw IoError("it is damaged: it lies outside the file");
   }
   return static_cast<index_t>(member.size);
 }

@@ -95,11 +95,17 @@ void add_member(zip_t* archive, const Member& member, bool is_deflated) {
   const zip_int64_t index = zip_file_add(archive, member.name.c_str(), source.get(), 0);
   if (index < 0) throw IoError(zip_strerror(archive));
   [[maybe_unused]] const zip_source_t* const taken = source.release();
+  const auto at = static_cast<zip_uint64_t>(index);
+  // libzip takes what is not text in UTF-8 for code page 437.
+  if (const char* const stored = zip_get_name(archive, at, 0);
+      stored == nullptr || stored != member.name) {
+    throw ValueError("the name '" + excerpt(member.name, 80) +
+                     "' is not UTF-8, or has a control character");
+  }
 
   // With a fixed date, as NumPy has, equal arrays give equal files.
   constexpr zip_uint16_t first_of_1980 = 1 << 5 | 1;
   constexpr zip_uint32_t zlib_default_level = 6;
-  const auto at = static_cast<zip_uint64_t>(index);
   if (zip_file_set_dostime(archive, at, 0, first_of_1980, 0) != 0 ||
       zip_set_file_compression(archive, at, is_deflated ? ZIP_CM_DEFLATE : ZIP_CM_STORE,
                                zlib_default_level) != 0) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cerrno>
+#include <cstdint>
 #include <functional>
 #include <utility>
 
@@ -40,6 +41,14 @@ Header header_of(const Entry& entry) {
                 "')");
 }
 
+/// Whether the `size` bytes at `start` are elements as C++ has them: aligned, and a `bool` 0 or 1.
+bool can_be_viewed(const std::byte* start, index_t size, ElementType type) {
+  if (type.kind == ElementType::Kind::boolean) {
+    return std::all_of(start, start + size, [](std::byte x) { return x <= std::byte{1}; });
+  }
+  return reinterpret_cast<std::intptr_t>(start) % type.bytes == 0;
+}
+
 }  // namespace
 
 Reader::Reader(const std::filesystem::path& path)
@@ -64,13 +73,13 @@ DenseArray Reader::map(std::string_view name, ElementType type,
                     "; load converts, but view cannot");
     }
     check_shape(header, extents);
-    const index_t offset = data_offset_ + entry.begin;
-    Buffer place{mapping_.owner, mapping_.data + offset};
+    const index_t size = entry.end - entry.begin;
+    Buffer place{mapping_.owner, mapping_.data + data_offset_ + entry.begin};
     const auto for_copy = [&](std::span<const index_t> /*shape*/) {
-      place = allocate(entry.end - entry.begin);
+      place = allocate(size);
       return place.data;
     };
-    if (offset % type.bytes != 0) load_at(number, {{type}, extents, for_copy});
+    if (!can_be_viewed(place.data, size, type)) load_at(number, {{type}, extents, for_copy});
     array = {type, header.shape, std::move(place.owner), place.data};
   });
   return array;

@@ -104,7 +104,9 @@ class DirectoryBuilder {
     } else if (depth == 1 && event != Event::object_start) {
       with_context(entry_text(name_), [&] { take(parsed); });
       return false;
-    } else if (name_ == metadata_key ? depth > 2 : ++events_ > most_events) {
+    } else if (depth > 1 && name_ == metadata_key) {
+      if (!parsed.is_string()) throw IoError("each value of its metadata must be a string");
+    } else if (++events_ > most_events) {
       throw IoError(entry_text(name_) + " has too much in it");
     }
     return true;

@@ -115,9 +115,14 @@ class Draft {
 
   [[nodiscard]] const Descriptor& file() const { return file_; }
 
-  void rename_to(const fs::path& target) {
-    if (std::rename(path_.c_str(), target.c_str()) != 0) throw_system_error(errno);
+  /// Returns false if `target` is a mount point, as a file that is handed to a container is.
+  [[nodiscard]] bool rename_to(const fs::path& target) {
+    if (std::rename(path_.c_str(), target.c_str()) != 0) {
+      if (errno == EBUSY) return false;
+      throw_system_error(errno);
+    }
     path_.clear();
+    return true;
   }
 
  private:
@@ -126,18 +131,28 @@ class Draft {
 };
 
 /// Puts a new file in the place of `target`. Returns false, with nothing changed, if that would
-/// change who may use it.
+/// change who may use it, or if it is a mount point.
 bool replace_by_renaming(const fs::path& target, bool exists, const Contents& contents) {
   // Until it has the old file's permissions, no one else may open it.
   Draft draft(draft_beside(target), exists ? 0600 : 0666);
   if (exists && !copy_ownership(target, draft.file().number())) return false;
   write_durably(draft.file(), contents);
-  draft.rename_to(target);
-  return true;
+  return draft.rename_to(target);
 }
 
 void resize(const Descriptor& file, index_t size) {
   if (::ftruncate(file.number(), size) != 0) throw_system_error(errno);
+}
+
+/// Takes the room for `size` bytes, in the file's holes too.
+void reserve(const Descriptor& file, index_t old_size, index_t size) {
+  int code = ::posix_fallocate(file.number(), 0, size);
+  // Where glibc stands in for the file system, it would have to read the old part.
+  if (code == EBADF)
+    code = size > old_size ? ::posix_fallocate(file.number(), old_size, size - old_size) : 0;
+  if (code == 0) return;
+  resize(file, old_size);
+  throw_system_error(code);
 }
 
 std::vector<std::byte> collect_bytes(const Contents& contents) {
@@ -156,12 +171,7 @@ void overwrite_file(const fs::path& path, const Contents& contents) {
   const index_t old_size = size_of(file);
   const std::vector<std::byte> whole = collect_bytes(contents);
   const index_t size = std::ssize(whole);
-  if (size > old_size) {
-    if (const int code = ::posix_fallocate(file.number(), old_size, size - old_size); code != 0) {
-      resize(file, old_size);
-      throw_system_error(code);
-    }
-  }
+  reserve(file, old_size, size);
   write_durably(file, [&](const WriteAt& write) { write(0, whole); });
   resize(file, size);
 }

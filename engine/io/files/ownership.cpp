@@ -10,6 +10,7 @@
 #include <sys/xattr.h>
 #endif
 
+#include <weft/engine/io/files/file.hpp>
 #include <weft/engine/io/files/ownership.hpp>
 
 namespace weft::detail::io {
@@ -24,12 +25,19 @@ bool outlives_contents(std::string_view attribute) {
          attribute == "security.selinux";
 }
 
+/// Whether the call that has just failed had nothing to do. Throws unless it was that or forbidden.
+bool was_needless() {
+  if (errno == ENOTSUP || errno == ENODATA || errno == ENOENT) return true;
+  if (errno == EPERM || errno == EACCES || errno == EINVAL) return false;
+  throw_system_error(errno);
+}
+
 bool copy_attribute(const char* model, const char* name, int descriptor) {
   std::string value(XATTR_SIZE_MAX, '\0');
   const ssize_t size = ::getxattr(model, name, value.data(), value.size());
-  if (size < 0) return false;
+  if (size < 0) return was_needless();
   return ::fsetxattr(descriptor, name, value.data(), static_cast<std::size_t>(size), 0) == 0 ||
-         errno == ENOTSUP;
+         was_needless();
 }
 
 /// An access control list is one of the extended attributes.
@@ -38,7 +46,7 @@ bool copy_attributes(const char* model, int descriptor) {
   ::fremovexattr(descriptor, "system.posix_acl_access");
   std::string names(XATTR_LIST_MAX, '\0');
   const ssize_t size = ::listxattr(model, names.data(), names.size());
-  if (size < 0) return errno == ENOTSUP;
+  if (size < 0) return was_needless();
   names.resize(static_cast<std::size_t>(size));
   for (std::size_t at = 0; at < names.size(); at = names.find('\0', at) + 1) {
     const char* name = &names[at];

@@ -54,6 +54,13 @@ weft::Tensor<float, weft::dyn, weft::dyn> triad(const weft::Ref<float, weft::dyn
 /// An element of a table that is computed before `main`.
 float from_table(int index);
 
+/// The same by a vtable that only the kernels' files have, and by a pointer that they set.
+struct Table {
+  virtual ~Table() = default;
+  [[nodiscard]] virtual float at(int index) const;
+};
+extern float (*const table_reader)(int);
+
 /// The level that ran, and the sum.
 template <weft::element T>
 std::pair<std::string, double> total(const weft::Tensor<T, weft::dyn>& x);

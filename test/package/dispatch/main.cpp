@@ -25,6 +25,8 @@ void check_levels(const std::string& level) {
   expect(app::total(x) == std::pair(level, 1000.0), "an explicit instance is dispatched");
   expect(app::journal() == std::vector{level}, "only that level's constructors ran, and once");
   expect(app::from_table(99) == 9801, "a global is constructed");
+  expect(std::make_unique<app::Table>()->at(99) == 9801, "a virtual function is dispatched");
+  expect(app::table_reader == app::from_table, "a function has one address");
 }
 
 void check_calls() {

@@ -13,4 +13,8 @@ int calls = 10;
 
 float from_table(int index) { return squares(index); }
 
+float Table::at(int index) const { return squares(index); }
+
+float (*const table_reader)(int) = from_table;
+
 }  // namespace app
