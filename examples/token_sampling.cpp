@@ -40,7 +40,7 @@ int main() try {
   const auto history = weft::tensor<index_t>({5, 3, 5});
 
   // Four kinds of request, many times each. All have one prompt, and each gets its own draw.
-  constexpr index_t each = 100'000;
+  static constexpr index_t each = 100'000;
   const auto for_all = [](const auto& kinds) { return eval(repeat(kinds, each, axis<0>)); };
   const Settings settings{.penalty = for_all(weft::tensor<float>({1, 3, 3, 3})),
                           .temperature = for_all(weft::tensor<float>({1, 1, 4, 0.5f})),

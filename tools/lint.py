@@ -145,6 +145,9 @@ def source_jobs(files: list[Path]) -> list[Job]:
     for file in with_suffix(files, ".cpp"):
         if "cuda" in (*file.parts, *file.stem.split("_")) and not cuda_flags():
             continue
+        if file.stem == "mkl" and ROOT / file not in built:
+            print(f"skipped clang-tidy on {file}: run ./dev bench first")
+            continue
         flags = [*FLAGS, *cuda_flags(), *mpi_flags()]
         how = ["-p", str(BUILD)] if ROOT / file in built else ["--", *flags]
         jobs.append(Job(f"clang-tidy {file}", [*CLANG_TIDY, file, *how]))

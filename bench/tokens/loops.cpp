@@ -22,7 +22,9 @@ int draw(std::span<const Candidate> candidates, float least, double uniform) {
   for (const Candidate each : candidates) rest += each.value < least ? 0 : each.value;
   rest *= uniform;
   for (const Candidate each : candidates) {
-    if (each.value >= least && (rest -= each.value) < 0) return each.token;
+    if (each.value < least) continue;
+    rest -= each.value;
+    if (rest < 0) return each.token;
   }
   return candidates.back().token;
 }
@@ -34,7 +36,8 @@ float least_of_nucleus(std::vector<Candidate> candidates, double mass) {
     const auto sorted = next + std::min(count, candidates.end() - next);
     std::partial_sort(next, sorted, candidates.end(), by_value);
     for (; next != sorted; ++next) {
-      if ((mass -= next->value) <= 0 || next + 1 == candidates.end()) return next->value;
+      mass -= next->value;
+      if (mass <= 0 || next + 1 == candidates.end()) return next->value;
     }
   }
 }

@@ -54,7 +54,7 @@ auto checked_poisson_rate(const Node& rate) {
 /// row to stand in.
 template <value A>
 auto concentration_rows(const A& concentration) {
-  const auto node = parameter_as<floating_t<promoted_t<A>>>(concentration);
+  auto node = parameter_as<floating_t<promoted_t<A>>>(concentration);
   if constexpr (has_categories<shape_t<A>>()) {
     return node;
   } else {

@@ -102,8 +102,7 @@ auto beta(Generator& generator, const A& a, const B& b, const S& shape) {
   using Lane = detail::computed_t<T>;
   const auto first = detail::checked_concentration<Lane>({"beta", "a"}, a, shape);
   const auto second = detail::checked_concentration<Lane>({"beta", "b"}, b, shape);
-  const auto draws =
-      detail::sample_retrying<Lane, detail::GammaShare>(generator, shape, first, second);
+  auto draws = detail::sample_retrying<Lane, detail::GammaShare>(generator, shape, first, second);
   if constexpr (detail::half<T>) {
     const float below_one = 1 - static_cast<float>(std::numeric_limits<T>::epsilon()) / 2;
     return detail::positive_as<T>(detail::apply_operation<detail::Minimum>(draws, below_one));

@@ -33,7 +33,7 @@ class Safetensors : public detail::io::Archive<detail::io::safetensors::Reader> 
     auto array = reader().map(name, detail::element_type_of<Element>, S::static_extents);
     const auto shape = detail::io::shape_from<S>(array.shape);
     // The type of the view keeps the elements from being written.
-    auto* const data = static_cast<Element*>(const_cast<void*>(array.data));
+    auto* const data = const_cast<Element*>(static_cast<const Element*>(array.data));
     return detail::wrap_node<false>(detail::Stored<Element, S, detail::Residence::host>{
         std::move(array.owner), data, shape, detail::dense_strides(shape)});
   }

@@ -21,7 +21,7 @@ concept integer_value = value<K> && integer<promoted_t<K>>;
 /// `node` without the nodes on top of it that change no value.
 template <tree_node N>
 const N& bare_node(const N& node) {
-  return node;
+  return node;  // NOLINT(bugprone-return-const-ref-from-parameter): it is part of a tree.
 }
 
 template <tree_node Child>

@@ -134,7 +134,8 @@ class LogitRow {
 
   /// A logit below which all together have no more than the mass `spare`.
   [[nodiscard]] T bound_for_sparing(index_t spare, const Masses<T>& masses) const {
-    const double ratio = 0.99 * static_cast<double>(spare / length_ - 1) / masses.units;
+    const index_t for_each = spare / length_ - 1;
+    const double ratio = 0.99 * static_cast<double>(for_each) / masses.units;
     return ratio > 0 ? least_with_ratio(largest_, ratio) : -infinity;
   }
 

@@ -67,7 +67,8 @@ inline __attribute__((noinline)) void blocks_at(
       for (W& word : words) word.part[i] = word.part[0];
       continue;
     }
-    const auto block = philox(stream.key, V::load(indices.lane + i * V::size), stream.nonce);
+    const auto block =
+        philox(stream.key, V::load(indices.lane + index_t{i} * V::size), stream.nonce);
     words[0].part[i] = convert<std::uint32_t>(block.word0).part[0];
     words[1].part[i] = convert<std::uint32_t>(block.word1).part[0];
     words[2].part[i] = convert<std::uint32_t>(block.word2).part[0];

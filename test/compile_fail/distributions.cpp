@@ -57,7 +57,7 @@ void point_of_dirichlet(const Tensor<float, 3>& a, const Tensor<float, 1>& x) {
   // error: the numbers of categories differ
   (void)Dirichlet(a).log_prob(x);
 #else
-  (void)Dirichlet(x).log_prob(x);
+  (void)(Dirichlet(a).log_prob(a) + Dirichlet(x).log_prob(x));
 #endif
 }
 

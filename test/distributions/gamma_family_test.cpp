@@ -133,7 +133,7 @@ TEST_CASE("KL in the gamma family is 0 for equal distributions, and never negati
   const Wide a = exp(cast<double>(noise(40, 301, -7, 21)));
   const Wide b = exp(cast<double>(noise(40, 301, -7, 21, 2)));
   const Wide near = a * (1 + 1e-15 * cast<double>(noise(40, 301, -9, 9, 3)));
-  const Reals zeros(a.size());
+  const Reals zeros(static_cast<std::size_t>(a.size()));
   check_reals(kl_divergence(Gamma(a, b), Gamma(a, b)), zeros, 0);
   check_reals(kl_divergence(Beta(a, b), Beta(a, b)), zeros, 0);
   check_reals(kl_divergence(Poisson(a), Poisson(a)), zeros, 0);

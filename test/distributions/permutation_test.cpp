@@ -25,7 +25,8 @@ TEST_CASE("a permutation is the order of its stream's keys, on any number of thr
       keys.push_back(stream.bits(i));
       expected.push_back(i);
     }
-    std::ranges::stable_sort(expected, {}, [&](index_t i) { return keys.data()[i]; });
+    std::ranges::sort(expected, {},
+                      [&](index_t i) { return std::pair(keys[static_cast<std::size_t>(i)], i); });
     CHECK(elements(eval(order, Cpu{.threads = 1})) == expected);
     CHECK(elements(eval(order, Cpu{.threads = 3})) == expected);
   }

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdint>
-#include <functional>
 #include <utility>
 
 #include <sys/mman.h>
@@ -106,8 +105,9 @@ void save(const std::filesystem::path& path, std::span<const NamedArray> arrays,
     // There are no gaps, so wide elements come first to stay aligned.
     std::vector<const NamedArray*> ordered;
     for (const NamedArray& each : arrays) ordered.push_back(&each);
-    std::ranges::stable_sort(ordered, std::greater{},
-                             [](const NamedArray* each) { return each->array.type.bytes; });
+    std::ranges::sort(ordered, {}, [](const NamedArray* each) {
+      return std::pair(-each->array.type.bytes, each);
+    });
     const std::string header = format_directory(ordered, metadata);
     replace_contents(path, [&](const WriteAt& write) {
       write(0, std::as_bytes(std::span(header)));
