@@ -80,8 +80,8 @@ class Block {
 
     const auto is_future = arange<index_t>(end) > arange<index_t>(first, end)(all, newaxis);
     const auto scores = matmul(parts(0), permute<0, 2, 1>(keys)) / std::sqrt(float{head_size});
-    const Tensor mixed = matmul(softmax(where(is_future, -INFINITY, scores)), values);
-    return reshape(permute<1, 0, 2>(mixed), count, -1);
+    const auto mixed = matmul(softmax(where(is_future, -INFINITY, scores)), values);
+    return reshape(eval(permute<1, 0, 2>(mixed)), count, -1);
   }
 
   Norm norm_1_, norm_2_;

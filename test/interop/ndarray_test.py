@@ -48,7 +48,8 @@ class Arrays(unittest.TestCase):
             (x[:, :2], r"not \(dyn, 3, dyn\)"),
             (x[::-1], "negative strides"),
         ):
-            with self.assertRaisesRegex(RuntimeError, cause):
+            # Once `fused` is loaded, a ShapeError is a ValueError in every module.
+            with self.assertRaisesRegex((RuntimeError, ValueError), cause):
                 exchange.again_float32(bad)
 
 
