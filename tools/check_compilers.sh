@@ -15,7 +15,7 @@ warnings=(-Wall -Wextra -Wpedantic -Wconversion -Werror)
 # check NAME COMPILER FLAGS PACKAGES...
 check() {
   local prefix=$root/build/compilers/$1 folder=$root/build/compilers/$1-build flags
-  conda_install "$prefix" libboost-headers doctest "${@:4}" || fail "could not install $1"
+  conda_install "$prefix" libboost-devel doctest "${@:4}" || fail "could not install $1"
   local compiler=$prefix/bin/$2
   "$compiler" --version | head -1
   read -ra flags <<<"$3"

@@ -13,7 +13,7 @@ const char* method_text(Method method, const Block& block) {
     case Method::unsuited:
       return "by weft's kernel, for its type, extents or strides";
     case Method::no_blas:
-      return "by weft's kernel, since no library is available";
+      return "by weft's kernel, since no library for this CPU is available";
     case Method::blas_on_copies:
       return "by CBLAS gemm, on copies of blocks";
     case Method::blas:

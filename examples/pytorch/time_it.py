@@ -1,12 +1,16 @@
 """Times the operator beside eager and compiled PyTorch. Each allocates its result."""
 
+import ctypes
 import statistics
+import sys
 import timeit
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import torch
 import weft_ops
+from torch._inductor import config, cpu_vec_isa
 
 Operator = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 
@@ -28,8 +32,18 @@ def microseconds(operators: list[Operator], x: torch.Tensor, bias: torch.Tensor)
     return [statistics.median(times) / calls * 1e6 for times in zip(*rounds, strict=True)]
 
 
+def require_vector_code() -> None:
+    """Keeps `torch.compile` from scalar loops. conda-forge's build needs SLEEF loaded for that."""
+    for sleef in Path(sys.prefix).glob("lib/libsleef.so"):
+        ctypes.CDLL(str(sleef), mode=ctypes.RTLD_GLOBAL)
+        config.cpp.vec_isa_ok = True
+    if not cpu_vec_isa.pick_vec_isa():
+        sys.exit("torch.compile cannot build vector code with this compiler")
+
+
 def main() -> None:
     """Prints a table."""
+    require_vector_code()
     print("threads  shape          weft, us   eager  compiled")
     for threads in sorted({1, torch.get_num_threads()}):
         torch.set_num_threads(threads)

@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 
 #include <weft/kernels/cpu/blas.hpp>
+#include <weft/kernels/cpu/cpu_level.hpp>
 
 namespace weft::detail::products {
 namespace {
@@ -102,6 +103,12 @@ Library load_library() {
     ThreadCount count;
     return find(count.get, get) && find(count.set, set) ? count : ThreadCount{};
   };
+  // An OpenBLAS that is older than the CPU falls back on SSE3, which weft's own kernel outruns.
+  const char* (*core)() = nullptr;
+  if (find(core, "openblas_get_corename") && std::strcmp(core(), "Prescott") == 0 &&
+      cpu_level() != CpuLevel::sse2) {
+    return library;
+  }
   find(library.floats.gemm, "cblas_sgemm");
   find(library.floats.gemv, "cblas_sgemv");
   find(library.doubles.gemm, "cblas_dgemm");

@@ -59,6 +59,8 @@ class Kernel {
   static constexpr index_t rows_at_once = index_t{40} * tallest;
   /// The terms in a run of `along_rows`: as many rows as a CPU prefetches side by side.
   static constexpr index_t vector_depth = 8;
+  /// The columns that `dots` reads at once.
+  static constexpr int side_by_side = 4;
 
   /// Small products go through each tile's code together, as many as L1 holds.
   static index_t products_at_once(const Block& block) {
@@ -166,39 +168,69 @@ class Kernel {
     }
   }
 
-  /// A vector times a matrix whose rows have gaps, as one sum for each column.
+  struct Columns {
+    const T* start[side_by_side];
+  };
+  struct Sums {
+    Pack<T, 1> of[side_by_side];
+  };
+
+  /// A vector times a matrix whose rows have gaps, as one sum for each column. Memory is faster for
+  /// several columns at once, if they lie far apart. The last one may be taken again.
   static void dots(const Block& block) {
+    const index_t gap = ceil_div(block.n, index_t{side_by_side});
     for (index_t i = 0; i != block.count; ++i) {
       const T* const a = static_cast<const T*>(block.a.data) + i * block.a.next;
       const T* const b = static_cast<const T*>(block.b.data) + i * block.b.next;
       T* const c = static_cast<T*>(block.c) + i * block.c_next;
-      for (index_t j = 0; j != block.n; ++j)
-        dot(a, block.a.column, b + j * block.b.column, block.b.row, block.k).store(c + j);
+      for (index_t j = 0; j != gap; ++j) {
+        const auto place = [&](int each) { return std::min(j + each * gap, block.n - 1); };
+        Columns columns{};
+        for (int each = 0; each != side_by_side; ++each)
+          columns.start[each] = b + place(each) * block.b.column;
+        const Sums sums = dot(block, a, columns, 0, block.k);
+        for (int each = 0; each != side_by_side; ++each) sums.of[each].store(c + place(each));
+      }
     }
   }
 
   /// A long sum is that of its halves, so that a `float` does not stall.
   // NOLINTNEXTLINE(misc-no-recursion)
-  static Pack<T, 1> dot(const T* a, index_t a_step, const T* b, index_t b_step, index_t terms) {
+  static Sums dot(const Block& block, const T* a, const Columns& b, index_t first, index_t last) {
+    const bool is_dense = block.a.column == 1 && block.b.row == 1;
+    if (last - first <= (is_dense ? depth * widest : depth)) {
+      return short_dot(block, a, b, first, last, std::make_integer_sequence<int, side_by_side>{});
+    }
+    const index_t middle = first + round_up((last - first) / 2, widest);
+    Sums sums = dot(block, a, b, first, middle);
+    const Sums rest = dot(block, a, b, middle, last);
+    for (int each = 0; each != side_by_side; ++each) sums.of[each] = sums.of[each] + rest.of[each];
+    return sums;
+  }
+
+  template <int... Each>
+  static WEFT_HOST_INLINE Sums short_dot(const Block& block, const T* a, const Columns& b,
+                                         index_t term, index_t last,
+                                         std::integer_sequence<int, Each...> /*columns*/) {
     using One = Pack<T, 1>;
-    const bool is_dense = a_step == 1 && b_step == 1;
-    if (terms > (is_dense ? depth * widest : depth)) {
-      const index_t half = round_up(terms / 2, widest);
-      return dot(a, a_step, b, b_step, half) +
-             dot(a + half * a_step, a_step, b + half * b_step, b_step, terms - half);
+    using V = Pack<T, widest>;
+    const index_t a_step = block.a.column;
+    const index_t b_step = block.b.row;
+    Sums sums{{(static_cast<void>(Each), One(0))...}};
+    if (a_step == 1 && b_step == 1 && term + widest <= last) {
+      [&](auto... total) WEFT_INLINED {
+        for (; term + widest <= last; term += widest) {
+          V left = V::load(a + term);
+          ((total = plus_product(total, left, V::load(b.start[Each] + term))), ...);
+        }
+        ((sums.of[Each] = sum_of_lanes(total)), ...);
+      }((static_cast<void>(Each), V(0))...);
     }
-    One total(0);
-    index_t term = 0;
-    if (is_dense && terms >= widest) {
-      using V = Pack<T, widest>;
-      V totals(0);
-      for (; term + widest <= terms; term += widest)
-        totals = plus_product(totals, V::load(a + term), V::load(b + term));
-      total = sum_of_lanes(totals);
+    for (; term != last; ++term) {
+      One left(a[term * a_step]);
+      ((sums.of[Each] = plus_product(sums.of[Each], left, One(b.start[Each][term * b_step]))), ...);
     }
-    for (; term != terms; ++term)
-      total = plus_product(total, One(a[term * a_step]), One(b[term * b_step]));
-    return total;
+    return sums;
   }
 
   template <lanes V>

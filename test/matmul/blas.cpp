@@ -1,5 +1,6 @@
 // When the BLAS runs, and what that does to the process.
 #include <atomic>
+#include <cstdlib>
 #include <thread>
 
 #include <dlfcn.h>
@@ -10,8 +11,10 @@ namespace weft::test {
 
 #ifdef WEFT_TEST_BLAS
 constexpr const char* large_method = "by CBLAS";
+// So that the suite also reaches an OpenBLAS that does not know this CPU.
+[[maybe_unused]] const int limited_level = setenv("WEFT_MAX_CPU_LEVEL", "SSE2", 1);
 #else
-constexpr const char* large_method = "by weft's kernel, since no library is available";
+constexpr const char* large_method = "by weft's kernel, since no library for this CPU is available";
 #endif
 
 TEST_CASE("explain says which code multiplies") {

@@ -1,5 +1,5 @@
 // What the BLAS does to a process, which loads it only once. The arguments are its path, and
-// `limited` for a process with little address space.
+// perhaps `limited`, for a process with little address space, or `choice`.
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
@@ -13,6 +13,7 @@
 
 #include <weft/creation.hpp>
 #include <weft/evaluation.hpp>
+#include <weft/kernels/cpu/cpu_level.hpp>
 #include <weft/matmul.hpp>
 
 namespace {
@@ -41,6 +42,8 @@ int cpu_count() {
 }
 
 void check_usual(const char* blas) {
+  // So that an OpenBLAS that does not know this CPU runs too.
+  setenv("WEFT_MAX_CPU_LEVEL", "SSE2", 1);
   const int cpus = cpu_count();
   multiply(8, 1);
   require(dlopen(blas, RTLD_NOW | RTLD_NOLOAD) == nullptr, "a small product loads no BLAS");
@@ -67,12 +70,26 @@ void check_limited(const char* blas) {
   require(dlopen(blas, RTLD_NOW | RTLD_NOLOAD) == nullptr, "no BLAS is loaded under a limit");
 }
 
+void check_choice(const char* blas) {
+  const auto a = weft::empty<float>(500, 500);
+  const bool is_used = explain(matmul(a, a)).description.find("CBLAS") != std::string::npos;
+  const auto core =
+      reinterpret_cast<const char* (*)()>(dlsym(dlopen(blas, RTLD_NOW), "openblas_get_corename"));
+  const bool is_outdated = core != nullptr && std::string_view(core()) == "Prescott" &&
+                           weft::detail::cpu_level() != weft::detail::CpuLevel::sse2;
+  require(is_used != is_outdated, "the BLAS runs unless it has only SSE3 for a newer CPU");
+  multiply(500, 2);
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape): that fails the test.
   require(count >= 2, "the first argument is the path of the BLAS");
-  if (count > 2 && std::string_view(arguments[2]) == "limited") {
+  const std::string_view mode = count > 2 ? arguments[2] : "";
+  if (mode == "limited") {
     check_limited(arguments[1]);
+  } else if (mode == "choice") {
+    check_choice(arguments[1]);
   } else {
     check_usual(arguments[1]);
   }
