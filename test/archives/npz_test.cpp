@@ -59,6 +59,16 @@ TEST_CASE("an unusual archive loads, and a damaged one is refused by its cause")
   write_file(folder / "text.npz", "1,2,3\n");
   refuses("text.npz", "not a zip archive");
 
+  const std::string small = read_file(folder / "small.npz");
+  const auto refuses_change = [&](std::size_t place, const char* cause) {
+    write_file(folder / "changed.npz", std::string(small).replace(place, 1, "x"));
+    check_refused(folder / "changed.npz", cause,
+                  [&] { (void)Npz(folder / "changed.npz").load<float, dyn>("b"); });
+  };
+  refuses_change(small.rfind("b.npy"), "directory does not match");
+  refuses_change(small.rfind("b.npy") + 4, "directory does not match");
+  refuses_change(small.find("hey") + 6, "CRC");  // No float holds the new value.
+
   CHECK(count_unnoticed_damage<Npz>(folder / "small.npz") == 0);
   CHECK(count_unnoticed_damage<Npz>(folder / "small_deflated.npz") == 0);
 }

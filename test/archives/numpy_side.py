@@ -57,7 +57,7 @@ def write_odd_npz():
     np.savez("none")
     np.savez("unnamed", np.ones(2), np.zeros(3))
     np.savez_compressed("zeros", x=np.zeros(1 << 24, "u1"))
-    np.savez("small", a=np.arange(6, dtype="u1"), b=np.ones(2))
+    np.savez("small", a=np.arange(6, dtype="u1"), b=np.frombuffer(b"hey" + bytes(5), "<i8"))
     np.savez_compressed("small_deflated", a=np.arange(6, dtype="u1"), b=np.ones(2))
     with zipfile.ZipFile("bzip2.npz", "w", zipfile.ZIP_BZIP2) as archive:
         archive.writestr("a.npy", npy_bytes(np.ones(2)))

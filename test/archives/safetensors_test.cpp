@@ -101,6 +101,7 @@ TEST_CASE("a damaged header is refused by its cause") {
   };
   refuses("", "empty");
   refuses("version https://git-lfs.github.com/spec/v1\n", "Git LFS");
+  refuses("\x93NUMPY\1 and so on", "a .npy file");
   refuses("PK\3\4 and so on", "zip archive");
   refuses(with_length(100'000'001, "{}"), "the limit is 100000000");
   refuses(with_length(100'000'000, "{}"), "cut short inside its header");

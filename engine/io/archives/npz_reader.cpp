@@ -26,16 +26,29 @@ constexpr zip_uint64_t most_inflation = 1032;
   throw IoError("it is damaged: " + zip_error_text(code));
 }
 
-ZipHandle<zip_t> open_zip(const InputFile& file) {
-  if (file.size() == 0) throw IoError("the file is empty");
+/// The archive, or none and libzip's `code` for why.
+ZipHandle<zip_t> try_to_open(const InputFile& file, int flags, int& code) {
   // libzip closes the descriptor that it is given, but only if it succeeds.
   const int copy = ::fcntl(file.descriptor().number(), F_DUPFD_CLOEXEC, 0);
   if (copy < 0) throw_system_error(errno);
+  ZipHandle<zip_t> archive(zip_fdopen(copy, flags, &code));
+  if (!archive) ::close(copy);
+  return archive;
+}
+
+/// Whether the directory says what each member's own header says. Names have no checksum, so only
+/// this shows that one is damaged.
+bool is_consistent(const InputFile& file) {
   int code = 0;
-  ZipHandle<zip_t> archive(zip_fdopen(copy, 0, &code));
-  if (archive) return archive;
-  ::close(copy);
-  throw_unopened(code);
+  return try_to_open(file, ZIP_CHECKCONS, code) != nullptr;
+}
+
+ZipHandle<zip_t> open_zip(const InputFile& file) {
+  if (file.size() == 0) throw IoError("the file is empty");
+  int code = 0;
+  ZipHandle<zip_t> archive = try_to_open(file, 0, code);
+  if (!archive) throw_unopened(code);
+  return archive;
 }
 
 /// Whether the file has the last of a member's `size` stored bytes. libzip does not say where it
@@ -114,6 +127,7 @@ class NpzReader final : public ArchiveReader {
   explicit NpzReader(const std::filesystem::path& path) : ArchiveReader("Npz", path) {
     const InputFile file(path);
     file_size_ = file.size();
+    const bool consistent = is_consistent(file);  // First, since both would share one position.
     archive_ = open_zip(file);
     const auto count = static_cast<zip_uint64_t>(zip_get_num_entries(archive_.get(), 0));
     std::vector<std::string> names;
@@ -126,9 +140,18 @@ class NpzReader final : public ArchiveReader {
       members_.push_back(index);
     }
     set_names(std::move(names));
+    if (!consistent) throw_inconsistent();
   }
 
  private:
+  /// Names a member's own fault, if it has one.
+  [[noreturn]] void throw_inconsistent() const {
+    for (const zip_uint64_t index : members_) checked_size(archive_.get(), index, file_size_);
+    throw IoError(
+        "its directory does not match the rest: it is damaged, has bytes after its end, or was "
+        "zipped as a stream by another tool than NumPy");
+  }
+
   ArrayInfo info_at(std::size_t number) const override {
     const std::scoped_lock lock(mutex_);
     MemberBytes bytes(archive_.get(), members_[number], file_size_);
@@ -138,7 +161,15 @@ class NpzReader final : public ArchiveReader {
   void load_at(std::size_t number, const Request& request) const override {
     const std::scoped_lock lock(mutex_);
     MemberBytes bytes(archive_.get(), members_[number], file_size_);
-    load_array(bytes, npy::read_header(bytes), request);
+    const Header header = npy::read_header(bytes);
+    const index_t unread = bytes.remaining();
+    try {
+      load_array(bytes, header, request);
+    } catch (const Error&) {
+      // If damage made a value that does not convert, the damage is the cause to name.
+      if (bytes.remaining() != unread) bytes.verify();
+      throw;
+    }
     bytes.verify();
   }
 

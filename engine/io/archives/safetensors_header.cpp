@@ -141,6 +141,7 @@ std::string read_json_text(ByteSource& file) {
     const std::string_view text(start.data(), start.size());
     if (text == "version ")
       throw IoError("it is a pointer of Git LFS; `git lfs pull` gets the file");
+    if (text.starts_with("\x93NUMPY")) throw IoError("it is a .npy file: open it with load_npy");
     if (text.starts_with("PK")) throw IoError("it is a zip archive, as a .npz or .pt file is");
     throw IoError("it is not a safetensors file: its header would have " + std::to_string(length) +
                   " bytes, and the limit is " + std::to_string(longest_directory));
