@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Tries weft as C++23 with the newest compilers of conda-forge, and its newest Boost: g++ with its own
 # library, and clang with libc++. It installs them into build/compilers.
+# Its preset is no unity build: for a new clang, doctest names its cases by line, and those collide.
 #
 # usage: check_compilers.sh [g++] [clang]
 set -euo pipefail
