@@ -19,8 +19,9 @@ constexpr const char* large_method = "by weft's kernel, since no library for thi
 
 TEST_CASE("explain says which code multiplies") {
   const auto a = filled(200, 200);
-  CHECK(
-      plan_says(matmul(a, a), std::string("matmul of (200, 200) by (200, 200), ") + large_method));
+  std::string line = "matmul of (200, 200) by (200, 200), ";
+  line += large_method;
+  CHECK(plan_says(matmul(a, a), line));
   CHECK(plan_says(matmul(a, transpose(a)), large_method));
   CHECK(explain(matmul(a, transpose(a))).scratch_bytes == 0);
   CHECK(plan_says(matmul(filled(3, 2, 50, 200), filled(1, 1, 200, 9)), "(300, 200) by (200, 9)"));
