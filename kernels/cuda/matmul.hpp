@@ -32,7 +32,7 @@ template <element T, int Side>
 struct MatmulBody {
   using Arguments = MatmulArguments;
   static constexpr int most_threads = block_size;
-  static constexpr int blocks_at_once = 1;
+  static constexpr int blocks_at_once = 2;
 
   template <gpu_thread Thread>
   static WEFT_INLINE void run(const MatmulArguments& arguments, const Thread& thread) {

@@ -33,6 +33,8 @@ TEST_CASE("a Dirichlet's samples agree with the CPU") {
     return Dirichlet(a).sample(gen);
   };
   check_near(1e-6, draws, repeating({1e-3F, 0.5F, 4.F}, 9, 70));
+  // These rows are longer than what a block keeps in registers.
+  check_near(1e-6, draws, repeating({1e-3F, 0.5F, 4.F}, 2, 2500));
 }
 
 TEST_CASE("a permutation is that of the CPU, and shuffles rows on the device") {

@@ -71,11 +71,14 @@ class RegisterPlanner {
     return (sites_.subtree(use.site).axes & out_.loops[use.loop].axes()) != 0;
   }
 
-  /// What one lane of a site takes. An array stays as narrow as it is in memory.
+  /// What one lane of a site takes. An array stays as narrow as it is in memory, unless it has
+  /// short axes, whose elements are taken apart.
   [[nodiscard]] constexpr int bytes_of(int site) const {
     const nest::SiteFacts& own = sites_.facts(site);
     if (own.kind == nest::SiteKind::pass) return bytes_of(sites_.forest.vertices[site].children[0]);
-    const int bytes = own.kind == nest::SiteKind::array ? own.narrowest : std::max(own.widest, 4);
+    const bool is_packed = own.kind == nest::SiteKind::array && nest::width_of(own.binding) == 1;
+    const int stored = own.kind == nest::SiteKind::array ? own.narrowest : own.widest;
+    const int bytes = is_packed ? stored : std::max(stored, 4);
     // A division calls a function for rare arguments, which needs registers of its own.
     if (own.is_slow) return 2 * bytes * nest::width_of(own.binding);
     return (own.draws ? 8 : bytes) * nest::width_of(own.binding);
@@ -101,14 +104,17 @@ class RegisterPlanner {
   /// spares its operands too.
   constexpr void choose_kept() {
     int bytes = 0;
+    bool has_long_formula = false;
     for (int site = sites_.statement(); site >= 0 && out_.kept_count != most_kept; --site) {
       const nest::SiteFacts& own = sites_.facts(site);
       const bool is_costly = own.kind == nest::SiteKind::operation && own.is_costly;
       if (!is_costly && own.kind != nest::SiteKind::array) continue;
-      if (nest::width_of(own.binding) == 1 && keep(site)) bytes += std::max(own.widest, 4);
+      if (nest::width_of(own.binding) != 1 || !keep(site)) continue;
+      bytes += std::max(own.widest, 4);
+      has_long_formula = has_long_formula || own.work > costly_work;
     }
     if (bytes == 0) return;
-    const int elements = bytes > 8 ? tile_elements / 2 : tile_elements;
+    const int elements = bytes > 8 ? tile_elements / (has_long_formula ? 4 : 2) : tile_elements;
     out_.facts.kept_steps = std::max(elements / out_.facts.lanes, 1);
   }
 
@@ -156,6 +162,7 @@ class RegisterPlanner {
     int bytes = 0;       ///< For each lane of a tile.
     int kept_bytes = 0;  ///< For each lane of a kept row.
     int work = 0;
+    bool has_doubles = false;
     bool has_long_formula = false;
     bool has_instances = false;  ///< Whether one of its stages may have several.
   };
@@ -171,6 +178,7 @@ class RegisterPlanner {
       demand.work +=
           (own.draws ? costly_work : own.work) * nest::width_of(own.binding | own.folded);
       if (use.kept >= 0) demand.kept_bytes += std::max(own.widest, 4);
+      demand.has_doubles = demand.has_doubles || (own.widest == 8 && varies(use));
       const bool is_slow_double = own.is_costly && own.work > 4 && own.widest == 8;
       if (is_slow_double || own.work > costly_work) demand.has_long_formula = true;
       if (use.parent != 0) continue;
@@ -217,11 +225,23 @@ class RegisterPlanner {
     return (demand.bytes + (loop.lanes > 4 ? 1 : 0)) * loop.lanes + 4 * indices;
   }
 
+  /// What the scalars of a row take that have several instances, and so outlive its loops.
+  [[nodiscard]] constexpr int row_instance_bytes() const {
+    int bytes = 0;
+    for (int number = 1; number != out_.stage_count; ++number) {
+      const StageOutline& stage = out_.stages[number];
+      if (stage.home == 0 && stage.capacity > 1) bytes += 2 * bytes_of(stage.site);
+    }
+    return bytes;
+  }
+
   /// What a loop takes however many steps it has. Long formulas have many addresses and constants.
   [[nodiscard]] constexpr int fixed_bytes(const LoopOutline& loop, const Demand& demand) const {
     if (loop.keeps) return out_.facts.kept_steps * demand.kept_bytes * loop.lanes;
     const int of_rows = is_across() ? demand_of(0).bytes * loop.lanes : 0;
-    return 2 * std::min(demand.work, 24) + of_rows +
+    // Doubles take aligned pairs of registers, which leaves no gaps for the scalars of a row.
+    const int of_instances = !is_across() && demand.has_doubles ? row_instance_bytes() : 0;
+    return 2 * std::min(demand.work, 24) + of_rows + of_instances +
            (loop.may_transpose || loop.depth > 1 ? outer_bytes : 0);
   }
 

@@ -56,16 +56,21 @@ template <class Formula, int... I>
 struct MapRoutineOver<Formula, std::integer_sequence<int, I...>> {
   static WEFT_INLINE void map(const CallDescriptor& call, const Term& term) {
     const Ref<OperandDescriptor>* operands = term.descriptor[call.operands];
-    // With the addresses found first, all the loads are under way before any is waited for.
-    const index_t at[]{term.address(operands[I])..., term.address(operands[sizeof...(I)])};
+    const index_t at[]{(I < early_inputs ? term.address(operands[I]) : 0)...,
+                       term.address(operands[sizeof...(I)])};
     bool has_failed = false;
     compute(term.descriptor[call.constants], has_failed, at[sizeof...(I)],
-            term.load<bytes_of<I>>(operands[I], at[I])...);
+            term.load<bytes_of<I>>(operands[I],
+                                   I < early_inputs ? at[I] : term.address(operands[I]))...);
     int* const failure = term.descriptor.loop().failure;
     if (has_failed && failure != nullptr) *failure = 1;
   }
 
  private:
+  /// So many addresses are found first, so that their loads are all under way before any is waited
+  /// for. Each takes two registers meanwhile.
+  static constexpr int early_inputs = 8;
+
   template <int Input>
   static constexpr int bytes_of = input_bytes<Formula>(Input);
 
