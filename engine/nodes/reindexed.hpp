@@ -53,8 +53,10 @@ auto reindex_node(const N& source, const Reindexing& how) {
   const S shape(Trusted{}, from_slots<S::rank>(how.extents));
   if constexpr (is_stored<N>) {
     const Layout layout = layout_under(how.map, source.shape.extents(), source.strides);
+    // The arrays of `explain` have no data, and keep none.
+    const index_t offset = source.data == nullptr ? 0 : layout.offset;
     return Stored<typename N::value_type, S, N::residence>{
-        source.owner, source.data + layout.offset, shape, from_slots<S::rank>(layout.strides)};
+        source.owner, source.data + offset, shape, from_slots<S::rank>(layout.strides)};
   } else {
     return Reindexed<N, S, How>{shape, how.map, source};
   }

@@ -55,19 +55,10 @@ class Results {
   std::vector<Entry> entries_;
 };
 
-/// `source` as `how` indexes it. The arrays of `explain` have no data, and keep none.
-template <any_shape S, Picks How = Picks::anyhow, tree_node N>
-auto reindexed(const N& source, Reindexing how) {
-  if constexpr (is_stored<N>) {
-    for (AxisMap& index : how.map) index.start = source.data == nullptr ? 0 : index.start;
-  }
-  return reindex_node<S, How>(source, how);
-}
-
 /// `region` of any node, as a view or else as a lazy slice.
 template <unsigned Cut, tree_node N>
 auto slice_of(const N& node, const Region& region) {
-  return reindexed<cut_shape_t<shape_of_t<N>, Cut>>(
+  return reindex_node<cut_shape_t<shape_of_t<N>, Cut>>(
       node, region.indexing(node.shape.extents(), Cut & varying<N>));
 }
 
@@ -236,7 +227,7 @@ class Restriction {
       for (std::size_t slot = 0; slot != max_rank; ++slot) {
         if (has_slot(Cut, slot)) rest.map[slot] = identity[slot];
       }
-      return reindexed<Result>(source, rest);
+      return reindex_node<Result>(source, rest);
     }
   }
 
@@ -297,8 +288,8 @@ class Restriction {
     if constexpr (std::same_as<shape_of_t<N>, S> || shape_of_t<N>::rank == 0) {
       return source;
     } else {
-      return reindexed<S, Picks::by_broadcast>(source,
-                                               stretching(source.shape.extents(), shape.extents()));
+      return reindex_node<S, Picks::by_broadcast>(
+          source, stretching(source.shape.extents(), shape.extents()));
     }
   }
 

@@ -24,7 +24,7 @@ auto with_operands(const Shared<Child>& /*node*/, const Other& child) {
 
 template <tree_node Child, any_shape S, Picks How, tree_node Other>
 auto with_operands(const Reindexed<Child, S, How>& node, const Other& child) {
-  return reindexed<S, How>(child, {in_slots(node.shape.extents(), 1), node.map});
+  return reindex_node<S, How>(child, {in_slots(node.shape.extents(), 1), node.map});
 }
 
 /// Branches that have become arrays need no choice, which a nest could not follow.

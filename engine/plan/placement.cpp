@@ -186,8 +186,11 @@ class Placer {
     } else if (input.kind == StageInput::Kind::memory) {
       operand.kind = LoopOperand::Kind::memory;
       // The cast is safe: an input is written only if it is also the statement's destination.
-      operand.data = static_cast<std::byte*>(const_cast<void*>(input.data)) +
-                     std::exchange(operand.offset, 0) * input.type.bytes;
+      operand.data = static_cast<std::byte*>(const_cast<void*>(input.data));
+      // The arrays of `explain` have no data, and a null pointer may not move.
+      if (operand.data != nullptr) {
+        operand.data += std::exchange(operand.offset, 0) * input.type.bytes;
+      }
     }
     for (std::size_t slot = 0; slot != max_rank; ++slot) {
       operand.strides[site.slots[slot]] += input.layout.strides[slot];
