@@ -6,6 +6,11 @@
 #if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__ && !defined(WEFT_ALLOW_FAST_MATH)
 #error \
     "weft needs IEEE arithmetic: drop -ffast-math/-ffinite-math-only, or define WEFT_ALLOW_FAST_MATH"
+// clang goes on after that error, and would bury it under a warning for each infinity.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wnan-infinity-disabled"
+#endif
 #endif
 
 // A method of 16 is harmless: it says only that `_Float16` is computed in its own precision.

@@ -39,16 +39,15 @@ concept view_pass = array_pass<P> && requires { P::keeps_order; };
 template <array_pass Pass, element T, any_shape S, tree_node... Children>
 struct Computed {
   using value_type = T;
+  static_assert(are_together<Children::residence...>,
+                "weft: host and device data in one expression; use to_device() or to_host()");
   static constexpr Residence residence = joint_residence({Children::residence...});
   S shape;
   SharedValue<Pass> pass;  ///< Its address is the same in all the copies of this node.
   children_of_t<Children...> children;
 
   Computed(SharedValue<Pass> shared, const S& extents, const Children&... operands)
-      : shape(extents), pass(std::move(shared)), children(operands...) {
-    static_assert(are_together<Children::residence...>,
-                  "weft: host and device data in one expression; use to_device() or to_host()");
-  }
+      : shape(extents), pass(std::move(shared)), children(operands...) {}
 
   template <tree_node... Others>
   [[nodiscard]] Computed<Pass, T, S, Others...> with_children(const Others&... others) const {

@@ -34,6 +34,8 @@ inline constexpr bool is_array_list<ArrayList<Array>> = true;
 template <std::size_t Slot, any_shape S, tree_node First, tree_node... Others>
 struct Joined {
   using value_type = typename First::value_type;
+  static_assert(are_together<First::residence, Others::residence...>,
+                "weft: host and device data in one expression; use to_device() or to_host()");
   static constexpr Residence residence = joint_residence({First::residence, Others::residence...});
   S shape;
   SharedValue<Segments> segments;  ///< Its address is the same in all the copies of this node.
@@ -41,10 +43,7 @@ struct Joined {
 
   Joined(SharedValue<Segments> shared, const S& extents, const First& first,
          const Others&... others)
-      : shape(extents), segments(std::move(shared)), children(first, others...) {
-    static_assert(are_together<First::residence, Others::residence...>,
-                  "weft: host and device data in one expression; use to_device() or to_host()");
-  }
+      : shape(extents), segments(std::move(shared)), children(first, others...) {}
 
   template <tree_node... Sources>
   [[nodiscard]] Joined<Slot, S, Sources...> with_children(const Sources&... sources) const {

@@ -115,12 +115,32 @@ constexpr auto operand_as(const UserPack<V, T>& pack, const char* /*operation*/)
   return Cast<To>{}(pack.lanes);
 }
 
+/// The first operand that is not a scalar. It stands in for a result after a compile error, so that
+/// no more errors follow from that one.
+template <class First, class... Rest>
+constexpr auto stand_in(const First& first, const Rest&... rest) {
+  if constexpr (scalar<First>) {
+    return stand_in(rest...);
+  } else if constexpr (expression<First>) {
+    return wrap_node(node_of(first));
+  } else {
+    return first;
+  }
+}
+
 /// The node for `operation` on operands that already have the types it takes.
 template <element T, class Operation, class... Nodes>
   requires(tree_node<std::remove_cvref_t<Nodes>> && ...)
 WEFT_HOST_INLINE constexpr auto combine_operands(const Operation& operation, Nodes&&... nodes) {
-  return Access::make<Expr<Map<T, Operation, std::remove_cvref_t<Nodes>...>>>(
-      operation, static_cast<Nodes&&>(nodes)...);
+  if constexpr (are_together<std::remove_cvref_t<Nodes>::residence...>) {
+    return Access::make<Expr<Map<T, Operation, std::remove_cvref_t<Nodes>...>>>(
+        operation, static_cast<Nodes&&>(nodes)...);
+  } else {
+    // `Map` would refuse them too, but there clang no longer names the user's line.
+    static_assert(never<Operation>,
+                  "weft: host and device data in one expression; use to_device() or to_host()");
+    return stand_in(wrap_node(nodes)...);
+  }
 }
 
 template <class V>
@@ -165,19 +185,6 @@ WEFT_HOST_INLINE auto typed_like(E&& result) {
     return combine_operands<T>(Relabel{}, forwarded_node(std::forward<E>(result)));
   } else {
     return std::forward<E>(result);
-  }
-}
-
-/// The first operand that is not a scalar. It stands in for a result after a compile error, so that
-/// no more errors follow from that one.
-template <class First, class... Rest>
-constexpr auto stand_in(const First& first, const Rest&... rest) {
-  if constexpr (scalar<First>) {
-    return stand_in(rest...);
-  } else if constexpr (expression<First>) {
-    return wrap_node(node_of(first));
-  } else {
-    return first;
   }
 }
 

@@ -7,17 +7,26 @@
 #include <weft/tensor.hpp>
 
 namespace weft {
+namespace detail {
+
+/// What `eval` returns. Were that deduced, clang's errors would not name the caller's line.
+template <expression E, any_executor X>
+using evaluated_t = decltype(own_node(
+    std::declval<Stored<typename node_t<E>::value_type, shape_of_t<node_t<E>>,
+                        std::same_as<X, Cuda> ? Residence::device : Residence::host>>()));
+
+}  // namespace detail
 
 inline namespace WEFT_PACK_NAMESPACE {
 
 /// A new tensor with the values of `e`, and with its static extents. It is on the device if the
 /// executor is `Cuda`, which is the default for an expression of device data.
 template <expression E, detail::any_executor X = detail::executor_for_t<detail::residence_of<E>>>
-[[nodiscard]] auto eval(const E& e, const X& executor = {}) {
+[[nodiscard]] detail::evaluated_t<E, X> eval(const E& e, const X& executor = {}) {
   if constexpr (detail::can_run<X, detail::residence_of<E>>()) {
     return detail::own_node(detail::evaluated(detail::node_of(e), executor));
   } else {
-    return weft::eval(e);
+    return detail::own_node(detail::new_array<typename E::value_type>(e.shape(), executor));
   }
 }
 

@@ -55,7 +55,6 @@ auto checked_indices(const I& indices, const IndexedAxis& axis) {
 template <expression E, int N>
 struct GatheredAxis {
   static constexpr unsigned slots = checked_slots<Axes<N>, E::rank>();
-  static constexpr bool exists = slots != 0;
   static constexpr auto slot = static_cast<std::size_t>(std::countr_zero(slots));
   static constexpr index_t number = N < 0 ? N + E::rank : N;
 
@@ -132,7 +131,7 @@ constexpr bool can_index_along() {
   static_assert(
       I::rank == E::rank,
       "weft: the indices need the rank of the operand; add axes with newaxis or keepdims");
-  if constexpr (I::rank == E::rank) return GatheredAxis<E, N>::exists;
+  if constexpr (I::rank == E::rank) return checked_slots<Axes<N>, E::rank>() != 0;
   return false;
 }
 
@@ -141,7 +140,7 @@ template <expression E, value I, int N>
 constexpr bool can_take() {
   constexpr bool fits = E::rank - 1 + shape_t<I>::rank <= max_rank;
   static_assert(fits, "weft: the rank is at most 8");
-  return GatheredAxis<E, N>::exists && fits;
+  return checked_slots<Axes<N>, E::rank>() != 0 && fits;
 }
 
 /// The same for `take` with indices for several axes.

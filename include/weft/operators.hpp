@@ -23,10 +23,12 @@ WEFT_HOST_INLINE auto own_product(A&& a, B&& b) {
 /// `Operation` on operands of which a temporary is taken over, unless it is both of them.
 template <class Operation, class A, class B>
 WEFT_HOST_INLINE auto apply_moving(A&& a, B&& b) {
-  if constexpr (std::same_as<std::remove_cvref_t<A>, std::remove_cvref_t<B>>) {
-    if (&a == &b) return apply_operation<Operation>(std::as_const(a), std::as_const(b));
+  using Left = std::remove_cvref_t<A>;
+  using Right = std::remove_cvref_t<B>;
+  if constexpr (std::same_as<Left, Right>) {
+    if (&a == &b) return apply_to<Operation, Left, Right>(std::as_const(a), std::as_const(b));
   }
-  return apply_operation<Operation>(std::forward<A>(a), std::forward<B>(b));
+  return apply_to<Operation, Left, Right>(std::forward<A>(a), std::forward<B>(b));
 }
 
 }  // namespace detail

@@ -16,9 +16,10 @@ concept integer_bound =
     scalar<B> || std::same_as<B, WideInteger> || std::same_as<B, WideUnsigned> ||
     (expression<B> && std::integral<typename B::value_type>);
 
-/// Refuses a parameter that does not broadcast to the shape of the draws.
+/// Refuses a parameter that does not broadcast to the shape of the draws. It is `constexpr` so that
+/// clang compiles it at once, and the error names the caller's line.
 template <class P, any_shape S>
-void check_parameter_shape(const P& parameter, const S& shape, const char* operation) {
+constexpr void check_parameter_shape(const P& parameter, const S& shape, const char* operation) {
   if constexpr (expression<P>) {
     static_assert(broadcasts_to<typename P::shape_type, S>,
                   "weft: cannot broadcast the parameter to the shape of the draws");

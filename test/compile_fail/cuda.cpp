@@ -30,6 +30,24 @@ void mixed_operands(const Host& host, const Device& device) {
 #endif
 }
 
+void mixed_pieces(const Host& host, const Device& device) {
+#ifdef FAIL_MIXED_PIECES
+  // error: host and device data in one expression; use to_device
+  (void)concat(host, device);
+#else
+  (void)concat(to_device(host), device);
+#endif
+}
+
+void mixed_search(const Host& host, const Device& device) {
+#ifdef FAIL_MIXED_SEARCH
+  // error: host and device data in one expression; use to_device
+  (void)searchsorted(host, device);
+#else
+  (void)searchsorted(to_device(host), device);
+#endif
+}
+
 void mixed_assignment(Host& host, const Device& device) {
 #ifdef FAIL_MIXED_ASSIGNMENT
   // error: host and device data in one statement; use to_device
