@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <utility>
 
@@ -34,10 +36,30 @@ void drop_unit_axes(Scatter& scatter) {
                     ScatterAxis{});
 }
 
-/// Whether a floating sum is worth bins, which keep it from stalling: copying whole lines must cost
-/// little beside their values. Since they change the rounding, this follows from the shapes alone.
-bool is_worth_bins(const Scatter& scatter) {
-  return scatter.length() > longest_plain_scatter && scatter.length() / 16 >= scatter.line_extent;
+/// The most values that one element adds up without bins. Its rounding error grows with them.
+constexpr index_t most_without_bins = 4096;
+
+/// Whether some element may get more than that. Positions share tallies, so this errs towards yes.
+bool may_be_crowded(Scatter scatter, ScatterKernel tally) {
+  std::array<index_t, std::size_t{1} << scatter_tally_bits> tallies{};
+  scatter.first.to = reinterpret_cast<std::byte*>(tallies.data());
+  for (ScatterAxis& axis : scatter.axes) {
+    const bool is_other_lines = axis.counts_lines() && axis.positions == 0;
+    axis = {.extent = is_other_lines ? 1 : axis.extent, .positions = axis.positions};
+  }
+  drop_unit_axes(scatter);
+  walk_scatter(scatter, tally);
+  return std::ranges::max(tallies) > most_without_bins;
+}
+
+/// Whether a floating sum takes bins, which keep it from stalling: where copying whole lines costs
+/// little, and wherever they are needed. They change the rounding, so threads have no say in this.
+bool takes_bins(const Scatter& scatter, ScatterKernel tally) {
+  const index_t length = scatter.length();
+  if (length > longest_plain_scatter && length / 16 >= scatter.line_extent) return true;
+  if (length <= most_without_bins) return false;
+  const bool is_quicker_than_tallying = scatter.lines() == 1 && length >= scatter.line_extent;
+  return is_quicker_than_tallying || may_be_crowded(scatter, tally);
 }
 
 /// Whether it is quicker to save the destination than to read the positions twice.
@@ -103,7 +125,7 @@ ScatterRun::ScatterRun(const Scatter& scatter, const ScatterKernels& kernels, in
       threads_(
           threads_for(8 * static_cast<double>(scatter.lines() * scatter.length()), most_threads)),
       uses_bins_(kernels.direct == nullptr ||
-                 (kernels.into_bins != nullptr && is_worth_bins(scatter))),
+                 (kernels.into_bins != nullptr && takes_bins(scatter, kernels.tally))),
       blocks_(blocks_of_lines()) {
   if (uses_bins_) {
     const ScatterAxis& axis = scatter.axes[blocks_.slot];

@@ -9,15 +9,19 @@ namespace weft::detail {
 /// range. It takes one that is not for 0.
 using ScatterKernel = bool (*)(const Scatter& scatter, ScatterArrays at);
 
+/// A `tally` kernel hashes each position to this many bits.
+inline constexpr unsigned scatter_tally_bits = 12;
+
 /// The kernels of one scatter. Values go straight to the destination, or else to *bins*: a copy of
 /// some of its lines in a wider type.
 struct ScatterKernels {
   ScatterKernel check = nullptr;      ///< It only reads the positions.
   ScatterKernel copy = nullptr;       ///< Between lines of the destination's type.
   ScatterKernel direct = nullptr;     ///< Null, as `copy` is, if there must be bins.
-  ScatterKernel into_bins = nullptr;  ///< Null, as the next two are, if no type is wider.
+  ScatterKernel into_bins = nullptr;  ///< Null, as the next three are, if no type is wider.
   ScatterKernel load_bins = nullptr;
   ScatterKernel store_bins = nullptr;
+  ScatterKernel tally = nullptr;  ///< It counts the positions by their hashes.
   index_t element_bytes = 0;
   index_t bin_bytes = 0;
 };

@@ -74,6 +74,24 @@ bool check_positions(const Scatter& scatter, ScatterArrays at) {
   return read.in_range;
 }
 
+/// The `ScatterKernel` that counts. Its destination has an `index_t` for each hash of a position.
+template <integer Index>
+bool tally_positions(const Scatter& scatter, ScatterArrays at) {
+  constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+  const ScatterAxis rows = scatter.axes[max_rank - 2];
+  const ScatterAxis columns = scatter.axes[max_rank - 1];
+  auto* const tallies = reinterpret_cast<index_t*>(at.to);
+  PositionReader<Index> read{scatter.line_extent, scatter.wrap};
+  for (index_t row = 0; row != rows.extent; ++row) {
+    const std::byte* const from = at.positions + row * rows.positions;
+    for (index_t i = 0; i != columns.extent; ++i) {
+      const auto position = static_cast<std::uint64_t>(read(from + i * columns.positions));
+      ++tallies[position * golden_ratio >> (64U - scatter_tally_bits)];
+    }
+  }
+  return read.in_range;
+}
+
 /// The `ScatterKernel` that combines values of `From` into elements of `To`. If it `CopiesLines`,
 /// the positions also index the values.
 template <class Combine, element To, element From, integer Index, bool CopiesLines = false>
@@ -175,6 +193,7 @@ ScatterKernels scatter_kernels() {
     kernels.into_bins = &ScatterLoops<Combine, Bin, Value, Index>::run;
     kernels.load_bins = &ScatterLoops<Replace, Bin, T, Index, true>::run;
     kernels.store_bins = &ScatterLoops<Replace, T, Bin, Index, true>::run;
+    kernels.tally = &tally_positions<Index>;
   }
   return kernels;
 }

@@ -107,6 +107,30 @@ TEST_CASE("a bin of many values does not stall") {
   CHECK(values(coarse(range(0, 3))) == Values{256, 260, 256});
 }
 
+TEST_CASE("nor does a crowded bin among many") {
+  constexpr index_t count = 4097;
+  // Every other index counts from the end.
+  const auto last_of = [](index_t bins) {
+    return eval(where(arange<index_t>(count) % 2 == 0, bins - 1, index_t{-1}));
+  };
+  for (const index_t bins : {1000, 4097, 100'000}) {
+    CAPTURE(bins);
+    auto line = full<float>(0x1p24, bins);
+    scatter_add(line, last_of(bins), 0.5);
+    CHECK(line(bins - 1) == 0x1p24F + 2048);
+    CHECK(line(0) == 0x1p24F);
+    for (const int threads : {1, 3}) {
+      auto rows = full<float>(0x1p24, bins, 9);
+      scatter_add(rows, last_of(bins), 0.5, axis<0>, Cpu{.threads = threads});
+      CHECK(values(rows(bins - 1)) == Values(std::vector<Real>(9, 0x1p24 + 2048)));
+      auto own = full<float>(0x1p24, 2, bins);
+      scatter_add_along(own, broadcast_to(tensor<int>({{0}, {5}}), shape(2, count)), 0.5, axis<1>,
+                        Cpu{.threads = threads});
+      CHECK(values(own(all, 5)) == Values{0x1p24, 0x1p24 + 2048});
+    }
+  }
+}
+
 TEST_CASE("a floating scatter has the same bits on any number of threads") {
   Random random(3);
   const Array from = whole_numbers(random, type_of<float>, {700, 300}, 1, 1 << 24);
