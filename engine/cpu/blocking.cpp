@@ -38,6 +38,9 @@ class TraversalBuilder {
       traversal_.grid[traversal_.axes - 1] = ceil_div(group_.extents.back(), group_.chunk);
 
     find_local_scratch();
+    for (const Member& member : group_.members) {
+      copies_.push_back(reduces_blocks(program_, member) ? group_.splits : 1);
+    }
     List<List<Movement, 1>, 4> movements;
     for (const Member& member : group_.members) movements.push_back(cut_to_block(member));
     for (const LocalScratch& local : local_) {
@@ -59,8 +62,8 @@ class TraversalBuilder {
   }
 
   void find_local_scratch() {
-    for (int index = 0; index + 1 != group_.members.count(); ++index) {
-      const Member& member = group_.members[index];
+    for (const Member& member : group_.members) {
+      if (member.result != Member::Result::local) continue;
       for (const LoopOperand& operand : loop_of(member).operands) {
         if (operand.kind != LoopOperand::Kind::scratch || !operand.is_stored) continue;
         local_.push_back(
@@ -69,12 +72,25 @@ class TraversalBuilder {
     }
   }
 
+  [[nodiscard]] int copies_of(const Member& member) const {
+    return copies_[static_cast<int>(&member - group_.members.data())];
+  }
+
+  /// How many totals of the fold that ends `loop` are reset and finished together.
+  [[nodiscard]] index_t totals_of(const Member& member, const Loop& loop) const {
+    if (!loop.folds()) return 0;
+    if (member.result == Member::Result::by_block)
+      return distinct_elements(loop, result_operand(loop));
+    return element_count(program_.scratch[result_operand(loop).scratch].extents);
+  }
+
   /// Makes the member's loop that of one block, and says how its operands move from there.
   List<Movement, 1> cut_to_block(const Member& member) {
     Loop& loop = loop_of(member);
     List<Movement, 1> movements;
+    const int copies = copies_of(member);
     for (LoopOperand& operand : loop.operands)
-      movements.push_back(movement_of(loop, operand, member.slots));
+      movements.push_back(movement_of(loop, operand, member.slots, copies));
     loop.extents = in_block(loop.extents, member.slots);
     for (LoopOperand& operand : loop.operands) {
       for (const std::size_t slot : member.slots) {
@@ -84,7 +100,7 @@ class TraversalBuilder {
     return movements;
   }
 
-  Movement movement_of(const Loop& loop, LoopOperand& operand, const SlotList& slots) {
+  Movement movement_of(const Loop& loop, LoopOperand& operand, const SlotList& slots, int copies) {
     Movement movement;
     const auto local = std::ranges::find(local_, operand.scratch, &LocalScratch::number);
     if (operand.kind == LoopOperand::Kind::scratch && local != local_.end()) {
@@ -102,8 +118,8 @@ class TraversalBuilder {
     std::ranges::transform(slots, movement.per_block.begin(), [&](std::size_t slot) {
       return operand.strides[slot] * (slot == slots.back() ? group_.chunk : 1);
     });
-    if (operand.kind == LoopOperand::Kind::scratch && operand.is_stored && traversal_.splits > 1) {
-      program_.scratch[operand.scratch].copies = traversal_.splits;
+    if (operand.kind == LoopOperand::Kind::scratch && operand.is_stored && copies > 1) {
+      program_.scratch[operand.scratch].copies = copies;
       movement.per_split = program_.scratch[operand.scratch].pitch();
     }
     return movement;
@@ -173,8 +189,8 @@ class TraversalBuilder {
           rest != 0) {
         shorter = std::make_unique<Tiling>(shortened(loop, member.slots.back(), rest), context);
       }
-      const index_t totals =
-          loop.folds() ? element_count(program_.scratch[result_operand(loop).scratch].extents) : 0;
+      const Totals totals{totals_of(member, loop), shorter ? totals_of(member, shorter->loop) : 0,
+                          member.result == Member::Result::at_end ? copies_of(member) : 0};
       BlockedLoop& blocked = traversal_.loops.emplace_back(std::move(loop), context);
       blocked.shorter = std::move(shorter);
       blocked.movements = std::move(movements[index]);
@@ -192,6 +208,7 @@ class TraversalBuilder {
   const Group& group_;
   Program& program_;
   List<LocalScratch, 8> local_;
+  List<int, 4> copies_;  ///< For each member, how many sets of totals it has.
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdlib>
+#include <optional>
 #include <utility>
 
 #include <weft/engine/cpu/grouping.hpp>
@@ -18,23 +19,30 @@ constexpr index_t enough_blocks = 64;
 /// A few blocks of more elements than this are better run as separate, threaded passes.
 constexpr index_t few_blocks = 16;
 constexpr index_t huge_block = index_t{1} << 18U;
-/// The room for the totals of all the splits of a reduction, and the fewest splits worth having.
-constexpr index_t split_bytes = index_t{1} << 19U;
-constexpr index_t fewest_splits = 8;
 /// A hoisted operand of this many elements costs nothing to keep whole.
 constexpr index_t small_operand = 16384;
 
 /// Chooses the group that ends with one pass.
 class Grouper {
  public:
-  Grouper(const Program& program, int last)
-      : program_(program), last_(last), loop_(program.passes[last].loop) {}
+  Grouper(const Program& program, int last, const Candidates& candidates)
+      : program_(program), candidates_(candidates), last_(last), loop_(program.passes[last].loop) {}
 
   [[nodiscard]] Group choose() const {
     Group fused = search(true);
     if (is_worthwhile(fused)) return fused;
     // An elementwise loop by itself needs no blocks: threads share its tiles.
     return loop_.folds() || loop_.maps_lines() ? search(false) : Group{{{last_, {}}}, {}};
+  }
+
+  /// The same with other results than that of the last pass, if any of them is worth it.
+  [[nodiscard]] std::optional<Group> choose_with_outputs() const {
+    Group fused = search(true);
+    const auto outputs = std::ranges::count_if(fused.members, [&](const Member& member) {
+      return member.result != Member::Result::local && program_.passes[member.pass].is_large();
+    });
+    if (outputs > 1 && is_worthwhile(fused)) return fused;
+    return std::nullopt;
   }
 
  private:
@@ -57,14 +65,8 @@ class Grouper {
     return loop_.folds() && result_operand(loop_).strides[slot] == 0;
   }
 
-  [[nodiscard]] index_t splits_affordable() const {
-    const FoldKernel& kernel = *loop_.fold.kernel;
-    const index_t total_bytes = kernel.result.bytes + (kernel.has_extra ? kernel.extra.bytes : 0);
-    return split_bytes / total_bytes / distinct_elements(loop_, result_operand(loop_));
-  }
-
   [[nodiscard]] Group with_slots(const SlotList& slots, bool fuses) const {
-    Group group = group_around(program_, {last_, slots});
+    Group group = group_around(program_, {last_, slots}, candidates_);
     if (!fuses) group.members = {{last_, slots}};
     return group;
   }
@@ -76,7 +78,7 @@ class Grouper {
     if (fuses && group.members.size() == 1) return group;
     for (const std::size_t slot : axes_in_memory_order(loop_)) {
       if (is_fine_enough(group)) break;
-      if (is_reduced(slot) && splits_affordable() < fewest_splits) continue;
+      if (is_reduced(slot) && splits_affordable(loop_) < fewest_splits) continue;
       SlotList slots = group.members.back().slots;
       slots.push_back(slot);
       Group finer = with_slots(slots, fuses);
@@ -150,9 +152,10 @@ class Grouper {
       if (chunk < extent && chunk >= unit) chunk = chunk / unit * unit;
     }
     group.chunk = std::min(chunk, extent);
-    if (std::ranges::any_of(group.members.back().slots,
-                            [&](std::size_t slot) { return is_reduced(slot); })) {
-      group.splits = static_cast<int>(std::min({wanted, group.blocks(), splits_affordable()}));
+    for (const Member& member : group.members) {
+      if (!reduces_blocks(program_, member)) continue;
+      const index_t most = group.splits == 0 ? std::min(wanted, group.blocks()) : group.splits;
+      group.splits = static_cast<int>(std::min(most, splits_affordable(loop_of(member))));
     }
   }
 
@@ -172,14 +175,68 @@ class Grouper {
   }
 
   const Program& program_;
+  const Candidates& candidates_;
   int last_;
   const Loop& loop_;
 };
 
+/// Puts each pass into one group.
+class Division {
+ public:
+  explicit Division(const Program& program)
+      : program_(program), candidates_{List<int, 16>(program.passes.size(), -1)} {}
+
+  /// Groups around the large passes, each with as many results as can share its blocks.
+  void group_large_passes() {
+    for (int last = program_.passes.count() - 1; last >= 0; --last) {
+      if (candidates_.taken_by[last] >= 0 || !program_.passes[last].is_large()) continue;
+      const Candidates with_outputs{candidates_.taken_by, true};
+      const auto group = Grouper(program_, last, with_outputs).choose_with_outputs();
+      add(group ? *group : Grouper(program_, last, candidates_).choose());
+    }
+  }
+
+  /// All the groups, in order. The passes that are left get groups with one result each.
+  List<Group, 2> finish() && {
+    for (int last = program_.passes.count() - 1; last >= 0; --last) {
+      if (candidates_.taken_by[last] < 0) add(Grouper(program_, last, candidates_).choose());
+    }
+    std::ranges::sort(groups_, {}, [](const Group& group) { return group.members.back().pass; });
+    return std::move(groups_);
+  }
+
+ private:
+  void add(Group group) {
+    for (const Member& member : group.members) {
+      candidates_.taken_by[member.pass] = group.members.back().pass;
+    }
+    groups_.push_back(std::move(group));
+  }
+
+  const Program& program_;
+  Candidates candidates_;
+  List<Group, 2> groups_;
+};
+
+/// How many of these groups have a large pass.
+auto trips_through_memory(const Program& program, const List<Group, 2>& groups) {
+  return std::ranges::count_if(groups, [&](const Group& group) {
+    return std::ranges::any_of(group.members, [&](const Member& member) {
+      return program.passes[member.pass].is_large();
+    });
+  });
+}
+
 }  // namespace
 
 List<Group, 2> group_passes(const Program& program) {
-  return group_passes(program, [&](int last) { return Grouper(program, last).choose(); });
+  List<Group, 2> plain = Division(program).finish();
+  const auto trips = trips_through_memory(program, plain);
+  if (trips < 2) return plain;
+  Division division(program);
+  division.group_large_passes();
+  List<Group, 2> shared = std::move(division).finish();
+  return trips_through_memory(program, shared) < trips ? shared : plain;
 }
 
 }  // namespace weft::detail

@@ -97,6 +97,7 @@ void Signature::add_array(const FlatNode& flat) {
 
 void Signature::add_stage(const FlatNode& flat) {
   add_each(address_of(flat.stage));
+  if (flat.stage->family != nullptr) add_each(number_in(families_, flat.stage->family(flat.data)));
   if (flat.kind != FlatNode::Kind::stage || flat.stage->report != nullptr) {
     const int node = number_in(bindings_.nodes, flat.data);
     add_each(node);

@@ -48,6 +48,7 @@ class Signature {
   Bindings bindings_;
   /// For each of the nodes, the type that it was first met as.
   List<const StageType*, 8> node_types_;
+  List<const void*, 2> families_;
 };
 
 }  // namespace weft::detail

@@ -86,13 +86,11 @@ class BlockWalker {
       sweep.move_operand(operand, shift_of(loop.movements[operand], position, split));
     }
     const Tiling& tiling = is_shorter ? *loop.shorter : loop.tiling;
-    // The last loop's totals may span several blocks.
-    const bool folds_block = loop.totals != 0 && index + 1 != traversal_.loops.count();
-    if (folds_block) {
-      reset_totals(*tiling.loop.fold.kernel, sweep.totals(), loop.totals);
-    }
+    const bool folds_block = loop.totals.count != 0 && loop.totals.sets == 0;
+    const index_t totals = is_shorter ? loop.totals.in_shorter_block : loop.totals.count;
+    if (folds_block) reset_totals(*tiling.loop.fold.kernel, sweep.totals(), totals);
     sweep.run(0, tiling.tiles);
-    if (folds_block) finish_totals(tiling.loop.fold, sweep.totals(), loop.totals);
+    if (folds_block) finish_totals(tiling.loop.fold, sweep.totals(), totals);
   }
 
   const Traversal& traversal_;
@@ -101,16 +99,26 @@ class BlockWalker {
   int thread_;
 };
 
-/// The totals that `split` has of the fold that ends the traversal.
-FoldPlane totals_of(const BlockedLoop& last, Buffers scratch, index_t split) {
-  const Loop& loop = last.tiling.loop;
+/// The totals that `split` has of a fold that spans the blocks.
+FoldPlane totals_of(const BlockedLoop& blocked, Buffers scratch, index_t split) {
+  const Loop& loop = blocked.tiling.loop;
   const auto address = [&](int index) -> std::byte* {
     if (index < 0) return nullptr;
     const LoopOperand& operand = loop.operands[index];
     return scratch[static_cast<std::size_t>(operand.scratch)] +
-           split * last.movements[index].per_split * operand.type.bytes;
+           split * blocked.movements[index].per_split * operand.type.bytes;
   };
   return {.results = address(loop.fold.results), .extras = address(loop.fold.extras)};
+}
+
+/// Merges the sets of such totals into the first, and finishes that.
+void merge_totals(const BlockedLoop& blocked, Buffers scratch) {
+  const Fold& fold = blocked.tiling.loop.fold;
+  const FoldPlane first = totals_of(blocked, scratch, 0);
+  for (int split = 1; split != blocked.totals.sets; ++split) {
+    fold.kernel->merge(first, totals_of(blocked, scratch, split), blocked.totals.count);
+  }
+  finish_totals(fold, first, blocked.totals.count);
 }
 
 /// How many tiles, blocks or splits the threads share.
@@ -150,21 +158,19 @@ index_t Traversal::workspace_bytes() const {
 }
 
 void Traversal::run(Buffers scratch, std::byte* workspace) const {
-  const BlockedLoop& last = loops.back();
-  const FoldKernel* fold = last.tiling.loop.fold.kernel;
-  for (int split = 0; fold != nullptr && split != std::max(splits, 1); ++split) {
-    reset_totals(*fold, totals_of(last, scratch, split), last.totals);
+  bool streams = false;
+  for (const BlockedLoop& loop : loops) {
+    for (int split = 0; loop.tiling.loop.folds() && split != loop.totals.sets; ++split) {
+      reset_totals(*loop.tiling.loop.fold.kernel, totals_of(loop, scratch, split), loop.totals.count);
+    }
+    streams = streams || loop.tiling.streamed >= 0 || (loop.shorter && loop.shorter->streamed >= 0);
   }
-  const bool streams = last.tiling.streamed >= 0 || (last.shorter && last.shorter->streamed >= 0);
   parallel_for(threads, shared_items(*this), [&, bytes = workspace_bytes()](Pieces& pieces) {
     run_pieces(*this, scratch, workspace + pieces.thread() * bytes, pieces);
     if (streams) isa::finish_streaming();
   });
-  for (int split = 1; fold != nullptr && split < splits; ++split) {
-    fold->merge(totals_of(last, scratch, 0), totals_of(last, scratch, split), last.totals);
-  }
-  if (fold != nullptr) {
-    finish_totals(last.tiling.loop.fold, totals_of(last, scratch, 0), last.totals);
+  for (const BlockedLoop& loop : loops) {
+    if (loop.tiling.loop.folds() && loop.totals.sets != 0) merge_totals(loop, scratch);
   }
 }
 

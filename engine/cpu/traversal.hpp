@@ -18,6 +18,14 @@ struct Movement {
   index_t per_split = 0;
 };
 
+/// The totals of a loop's fold.
+struct Totals {
+  index_t count = 0;
+  index_t in_shorter_block = 0;
+  /// 0 if each block resets and finishes its own. Else they span the blocks, in this many sets.
+  int sets = 0;
+};
+
 struct BlockedLoop {
   BlockedLoop(Loop loop, const TilingContext& context) : tiling(std::move(loop), context) {}
 
@@ -25,7 +33,7 @@ struct BlockedLoop {
   /// For the last block along the grid's last axis, if that is shorter than the others.
   std::unique_ptr<Tiling> shorter;
   List<Movement, 1> movements;  ///< One for each operand, if the traversal has blocks.
-  index_t totals = 0;           ///< How many its fold has.
+  Totals totals;
 };
 
 /// An operand whose next block is prefetched.
@@ -36,13 +44,12 @@ struct PrefetchedOperand {
 };
 
 struct Traversal {
-  /// Only the last one's result outlives a block.
   List<BlockedLoop, 1> loops;
   /// Without any, the traversal is one elementwise loop, and threads share its tiles.
   index_t blocks = 0;
   std::size_t axes = 0;
   PerAxis grid{};  ///< The blocks along each of the first `axes` axes.
-  /// If the last loop reduces across blocks, they are taken in this many splits, each with totals
+  /// If a loop reduces across blocks, they are taken in this many splits, each with totals
   /// of its own. That number follows from the shapes alone, so the thread count changes no bit.
   int splits = 0;
   int threads = 1;

@@ -33,7 +33,7 @@ void write_loop(std::ostream& out, const Tiling& tiling) {
 /// scratch. It is then shown as the end of that kernel, and not counted as another.
 bool finishes_reduction(const Traversal& traversal, const Traversal& before) {
   const BlockedLoop& fold = before.loops.back();
-  return traversal.blocks == 0 && traversal.loops[0].tiling.loop.size() == fold.totals &&
+  return traversal.blocks == 0 && traversal.loops[0].tiling.loop.size() == fold.totals.count &&
          std::ranges::none_of(
              traversal.loops[0].tiling.loop.operands, [](const LoopOperand& operand) {
                return operand.kind == LoopOperand::Kind::memory && operand.is_loaded;

@@ -17,6 +17,8 @@ const char* reason_text(nest::Refusal refusal) {
       return "its stores differ in shape";
     case read_two_ways:
       return "a sum or a let is read in two ways, and must have one value";
+    case siblings:
+      return "its stores read several gradients, which are all computed before the first";
     case scattered_draws:
       return "a sampler has a short static axis, or is read across its rows";
     case empty:

@@ -76,6 +76,8 @@ struct StageType {
   bool maps_lines = false;
   /// For a reduction: the kernel that gives its result over no elements, from one constant.
   const Kernel* constant_kernel = nullptr;
+  /// For one result of a `grad`: gives an address that the others have too.
+  const void* (*family)(const void* node) = nullptr;
   /// For a tree on the device: copies its operands to the host, so that the CPU can print it or
   /// find what is wrong with it.
   Downloader download = nullptr;

@@ -26,8 +26,11 @@ struct Vertex {
 constexpr Refusal first_refusal(const Vertex* vertices, int count) {
   if (count > most_sites) return Refusal::too_large;
   const Vertex& root = vertices[count - 1];
+  int siblings = 0;
   for (int site = 0; site != count; ++site) {
     const Vertex& vertex = vertices[site];
+    // A nest would compute the second only after it has stored what it made of the first.
+    if (vertex.facts.is_sibling && ++siblings > 1 && root.arity > 1) return Refusal::siblings;
     if (vertex.arity > most_children) return Refusal::too_large;
     // Read along other axes, a `let` would be computed once more.
     if (vertex.facts.is_let && vertex.twin != site) return Refusal::read_two_ways;

@@ -14,6 +14,7 @@ enum class Refusal : std::uint8_t {
   too_large,
   unlike_stores,
   read_two_ways,
+  siblings,
   scattered_draws,
   // What the guard finds.
   empty,

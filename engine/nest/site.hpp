@@ -40,6 +40,7 @@ struct SiteFacts {
   /// Whether it is worth not repeating all the same, as a division is.
   bool is_slow = false;
   bool is_let = false;
+  bool is_sibling = false;  ///< Whether it is one of several results of a `grad`.
   bool is_check = false;
   /// Whether its result depends on the order of its terms.
   bool rounds = false;

@@ -17,6 +17,7 @@ namespace weft::detail {
 struct Relabel {
   static constexpr const char* name = "relabel";
   static constexpr Cost cost = Cost::low;
+  static constexpr int slopes[]{1};
 };
 
 /// `Operation` on the broadcast elements of its children, giving `T`.

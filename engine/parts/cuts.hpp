@@ -92,6 +92,13 @@ inline constexpr bool is_let = false;
 template <tree_node Child>
 inline constexpr bool is_let<Shared<Child, true>> = true;
 
+/// Whether `N` is the `let` of one of several results of a `grad`.
+template <class N>
+inline constexpr bool is_sibling_let = false;
+template <tree_node Child>
+  requires requires { &Child::family; }
+inline constexpr bool is_sibling_let<Shared<Child, true>> = true;
+
 /// Whether the child of `N` is the operation that checks, which means nothing without `N`.
 template <class N>
 inline constexpr bool is_check = false;
@@ -116,10 +123,11 @@ struct Contents {
   bool one_value = false;
   bool joins = false;
   bool reduced_joins = false;
+  bool siblings = false;
 
   friend constexpr Contents operator|(Contents a, Contents b) {
     return {a.costly || b.costly, a.one_value || b.one_value, a.joins || b.joins,
-            a.reduced_joins || b.reduced_joins};
+            a.reduced_joins || b.reduced_joins, a.siblings || b.siblings};
   }
 };
 
@@ -129,7 +137,7 @@ template <tree_node N, tree_node... Children>
 inline constexpr Contents contents_of<N, hana::basic_tuple<Children...>> = [] {
   const Contents below = (Contents{} | ... | contents_of<Children>);
   return below | Contents{is_costly<N>, has_one_value<N>, kind_of<N> == Kind::joined,
-                          kind_of<N> == Kind::reduced && below.joins};
+                          kind_of<N> == Kind::reduced && below.joins, is_sibling_let<N>};
 }();
 
 /// The slots of a source that a permutation makes `slots` of its result.

@@ -88,6 +88,12 @@ template <tree_node Part, tree_node... Roots>
 inline constexpr bool is_stored_for_any<Part, hana::basic_tuple<Roots...>> =
     (is_stored_whole<Part, Roots> || ...);
 
+/// Whether `Roots` are the trees of more than one store.
+template <class Roots>
+inline constexpr bool are_several = true;
+template <tree_node Root>
+inline constexpr bool are_several<hana::basic_tuple<Root>> = false;
+
 /// The rules for the statement with this `Source`, which is cut along `Cut`. It is one of those
 /// that evaluate the trees `Roots`, a `hana::basic_tuple`.
 template <class Roots, tree_node Source, Mode M, unsigned Cut, bool UsesBlocks>
@@ -126,7 +132,10 @@ class Rules {
   /// what feeds a line pass is a statement of its own too.
   template <tree_node N>
   static constexpr bool is_divided() {
-    if constexpr (has_one_value<N>) {
+    if constexpr (is_sibling_let<N> && are_several<Roots>) {
+      // It may have been computed for an earlier store, with its family.
+      return true;
+    } else if constexpr (has_one_value<N>) {
       const std::uint64_t count =
           staying<N, Source>(Cut, static_cast<const children_t<Source>*>(nullptr));
       const bool is_apart = M == Mode::blocks && count > 1 && feeds_lines<N, Source>;

@@ -44,6 +44,18 @@ inline constexpr bool is_view_pass = false;
 template <view_pass Pass, element T, any_shape S, tree_node Child>
 inline constexpr bool is_view_pass<Computed<Pass, T, S, Child>> = true;
 
+/// Calls `visit` with each `let` in `node` that is one of several results of a `grad`.
+template <tree_node N, class Visit>
+void each_sibling([[maybe_unused]] const N& node, [[maybe_unused]] const Visit& visit) {
+  if constexpr (contents_of<N>.siblings) {
+    if constexpr (is_shared<N> && requires { node.children.has_value(); }) {
+      if (!node.children.has_value()) return;
+    }
+    hana::unpack(children(node), [&](const auto&... child) { (each_sibling(child, visit), ...); });
+    if constexpr (is_sibling_let<N>) visit(node);
+  }
+}
+
 /// What the statements of one evaluation have stored.
 struct Memory {
   Results lets;    ///< They last through all the stores of a `fuse`.
@@ -82,6 +94,18 @@ class Statements {
       check_distinct_elements(target.shape.extents(), target.strides);
       write_parts(target, source, is_fresh);
     }
+  }
+
+  /// Evaluates each `let` in `trees` whose family `source` reads.
+  template <tree_node Source, tree_node... Trees>
+  void keep_families([[maybe_unused]] const Source& source,
+                     [[maybe_unused]] const Trees&... trees) const {
+    each_sibling(source, [&](const auto& read) {
+      const auto keep = [&](const auto& let) {
+        if (only_child(let).family.get() == only_child(read).family.get()) stored(let);
+      };
+      (each_sibling(trees, keep), ...);
+    });
   }
 
   /// The children of `source`, and so all of it, with no join or pass.
@@ -189,7 +213,7 @@ class Statements {
       return node;
     } else {
       if (!is_read_) return decltype(made(node)){{}, nullptr, node.shape, {}};
-      if constexpr (occurrences<N, void, Roots> == 1) {
+      if constexpr (occurrences<N, void, Roots> == 1 && !is_sibling_let<N>) {
         return made(node);
       } else {
         return (is_let<N> ? memory_.lets : memory_.others).of(node, {}, [&] { return made(node); });
@@ -199,7 +223,9 @@ class Statements {
 
   template <tree_node N>
   auto made(const N& node) const {
-    if constexpr (is_let<N>) {
+    if constexpr (is_sibling_let<N>) {
+      return made(only_child(only_child(node)));
+    } else if constexpr (is_let<N>) {
       return made(only_child(node));
     } else if constexpr (is_view_pass<N>) {
       const auto values = made(only_child(node));
@@ -426,7 +452,14 @@ void run_each(const Runner& runner, bool is_fresh, const Stores&... stores) {
   using Roots = hana::basic_tuple<std::remove_cvref_t<decltype(Stores::source)>...>;
   Memory memory;
   const Statements<Runner, Roots> statements(runner, memory);
-  ((statements.write(stores.target, stores.source, is_fresh), memory.others.clear()), ...);
+  const auto run = [&](const auto& store) {
+    if constexpr (are_several<Roots>) {
+      if (store.target.shape.size() != 0) statements.keep_families(store.source, stores.source...);
+    }
+    statements.write(store.target, store.source, is_fresh);
+    memory.others.clear();
+  };
+  (run(stores), ...);
 }
 
 }  // namespace WEFT_PACK_NAMESPACE

@@ -88,6 +88,16 @@ class GraphBuilder {
   GraphBuilder(Graph& graph, int statement, bool check_data, Sharing& sharing)
       : graph_(graph), statement_(statement), check_data_(check_data), sharing_(sharing) {}
 
+  /// Adds the `let`s that this statement computes for later ones, since it reads their family.
+  void add_families() {
+    for (int number = 0; number != sharing_.lets.count(); ++number) {
+      const Let let = sharing_.lets[number];
+      if (let.family == nullptr || !let.is_kept || let.statement != statement_) continue;
+      const PerAxis extents = in_slots(let.node.extents(), 1);
+      input_from_let(let.node, {identity_map(extents), extents});
+    }
+  }
+
   void add_root(const FlatNode& source, const PerAxis& extents) {
     const IndexMap map = identity_map(in_slots(source.extents(), 1));
     if (!source.stage->is_costly) {
@@ -95,7 +105,8 @@ class GraphBuilder {
       return;
     }
     const StageInput result = input_from_stage(source, {map, extents});
-    if (graph_.back().extents != extents) {
+    if (result.stage + 1 != graph_.count() || graph_.back().is_kept ||
+        graph_.back().extents != extents) {
       graph_.push_back({&copy_kernel(source.type), source.type, extents, {result}, {}});
     }
   }
@@ -172,7 +183,7 @@ class GraphBuilder {
 
   StageInput input_from_let(const FlatNode& flat, InputAccess access) {
     access.is_let = true;
-    const int number = sharing_.read_let(flat.data, statement_);
+    const int number = sharing_.read_let(flat, statement_);
     const Let let = sharing_.lets[number];
     if (!let.is_kept) {
       // The `let` of a tensor is a copy, which protects its values from the stores of earlier
@@ -247,8 +258,9 @@ class GraphBuilder {
 
 Graph build_graph(const Assignment& assignment, int statement, bool check_data, Sharing& sharing) {
   Graph graph;
-  GraphBuilder(graph, statement, check_data, sharing)
-      .add_root(assignment.source, in_slots(assignment.destination.extents(), 1));
+  GraphBuilder builder(graph, statement, check_data, sharing);
+  builder.add_families();
+  builder.add_root(assignment.source, in_slots(assignment.destination.extents(), 1));
   return graph;
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <weft/engine/plan/group.hpp>
+#include <weft/kernels/ir/axes.hpp>
 
 namespace weft::detail {
 
@@ -12,17 +13,18 @@ index_t Group::blocks() const {
   return count;
 }
 
-List<Group, 2> group_passes(const Program& program, const std::function<Group(int)>& choose) {
-  List<Group, 2> groups;
-  List<bool, 16> is_grouped(program.passes.size(), false);
-  for (int last = program.passes.count() - 1; last >= 0; --last) {
-    if (is_grouped[last]) continue;
-    for (const Member& member : groups.emplace_back(choose(last)).members) {
-      is_grouped[member.pass] = true;
-    }
-  }
-  std::ranges::reverse(groups);
-  return groups;
+bool reduces_blocks(const Program& program, const Member& member) {
+  const Loop& loop = program.passes[member.pass].loop;
+  return loop.folds() && std::ranges::any_of(member.slots, [&](std::size_t slot) {
+           return result_operand(loop).strides[slot] == 0;
+         });
+}
+
+index_t splits_affordable(const Loop& loop) {
+  constexpr index_t room = index_t{1} << 19U;
+  const FoldKernel& kernel = *loop.fold.kernel;
+  const index_t total_bytes = kernel.result.bytes + (kernel.has_extra ? kernel.extra.bytes : 0);
+  return room / total_bytes / distinct_elements(loop, result_operand(loop));
 }
 
 }  // namespace weft::detail

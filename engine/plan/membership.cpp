@@ -63,15 +63,26 @@ List<std::pair<index_t, index_t>, max_rank> block_layout(const Loop& loop,
   return layout;
 }
 
-/// Whether `member` would read memory that `last` has written for another block.
-bool reads_other_blocks(const Program& program, const Member& member, const Member& last) {
-  const Loop& reader = program.passes[member.pass].loop;
-  const Loop& writer = program.passes[last.pass].loop;
-  for (const LoopOperand& written : writer.operands) {
-    for (const LoopOperand& read : reader.operands) {
-      if (!written.is_stored || !may_overlap(writer, written, reader, read)) continue;
-      if (read.data != written.data || read.type.bytes != written.type.bytes ||
-          block_layout(reader, read, member.slots) != block_layout(writer, written, last.slots)) {
+/// Whether two operands start at the same element of one array.
+bool have_same_origin(const LoopOperand& a, const LoopOperand& b) {
+  const bool is_in_memory = a.kind == LoopOperand::Kind::memory && b.kind == a.kind;
+  return (is_in_memory ? a.data == b.data : share_scratch(a, b)) && a.offset == b.offset &&
+         a.type.bytes == b.type.bytes;
+}
+
+/// Whether `other` would touch what `writer` writes for another block, or has not finished.
+bool touches_other_blocks(const Program& program, const Member& other, const Member& writer) {
+  if (writer.result == Member::Result::local) return false;
+  const Loop& from = program.passes[writer.pass].loop;
+  const Loop& loop = program.passes[other.pass].loop;
+  for (const LoopOperand& written : from.operands) {
+    for (const LoopOperand& touched : loop.operands) {
+      if (!written.is_stored) break;
+      if (!share_scratch(written, touched) && !may_overlap(from, written, loop, touched)) continue;
+      if (from.folds() && writer.result == Member::Result::at_end) return true;
+      if (writer.slots.empty()) continue;
+      if (!have_same_origin(written, touched) ||
+          block_layout(loop, touched, other.slots) != block_layout(from, written, writer.slots)) {
         return true;
       }
     }
@@ -79,22 +90,123 @@ bool reads_other_blocks(const Program& program, const Member& member, const Memb
   return false;
 }
 
-/// `last` and the passes before it whose results are read by members only, and only within the
-/// block that they have just computed.
-List<Member, 2> find_members(const Program& program, const Member& last) {
-  List<Member, 2> members{last};
-  for (int index = last.pass - 1; index >= 0; --index) {
-    if (program.passes[index].role != Pass::Role::hoisted) continue;
-    auto slots = agreed_slots(program, members, index);
-    if (!slots) continue;
-    Member member{index, std::move(*slots)};
-    if (last.slots.empty() || !reads_other_blocks(program, member, last)) {
-      members.push_back(std::move(member));
+/// The slots of `loop` along which `own` moves as `known` does along the slots of `member`, if
+/// there is one for each.
+std::optional<SlotList> slots_like(const Loop& loop, const LoopOperand& own, const Member& member,
+                                   const Loop& known_loop, const LoopOperand& known) {
+  SlotList slots;
+  for (const std::size_t wanted : member.slots) {
+    std::size_t slot = 0;
+    while (slot != max_rank && (own.strides[slot] != known.strides[wanted] ||
+                                loop.extents[slot] != known_loop.extents[wanted])) {
+      ++slot;
     }
+    if (slot == max_rank || own.strides[slot] == 0 || std::ranges::count(slots, slot) != 0)
+      return std::nullopt;
+    slots.push_back(slot);
   }
-  std::ranges::reverse(members);
-  return members;
+  return slots;
 }
+
+/// Whether the totals that a block has of the fold `member` are consecutive, and its own.
+bool has_own_totals(const Program& program, const Member& member) {
+  if (member.slots.empty()) return true;
+  const PerAxis& strides = result_operand(program.passes[member.pass].loop).strides;
+  for (std::size_t slot = 0; slot != max_rank; ++slot) {
+    const bool is_outer = strides[slot] >= strides[member.slots.back()];
+    if (is_outer != (std::ranges::count(member.slots, slot) != 0)) return false;
+  }
+  return !reduces_blocks(program, member);
+}
+
+/// Finds the members of one group, from the last to the first.
+class MemberSearch {
+ public:
+  MemberSearch(const Program& program, const Member& last, const Candidates& candidates)
+      : program_(program), candidates_(candidates), members_{last} {}
+
+  List<Member, 2> find() && {
+    for (int index = members_[0].pass - 1; index >= 0; --index) {
+      if (candidates_.taken_by[index] >= 0) continue;
+      std::optional<Member> member = as_local(index);
+      if (!member && candidates_.have_outputs) member = as_output(index);
+      if (member && can_wait(index) && !has_conflict(*member)) members_.push_back(*member);
+    }
+    std::ranges::reverse(members_);
+    return std::move(members_);
+  }
+
+ private:
+  [[nodiscard]] const Loop& loop_of(int index) const { return program_.passes[index].loop; }
+
+  /// A pass whose result is read by members only, and only within the block just computed.
+  [[nodiscard]] std::optional<Member> as_local(int index) const {
+    if (program_.passes[index].role != Pass::Role::hoisted) return std::nullopt;
+    auto slots = agreed_slots(program_, members_, index);
+    if (!slots) return std::nullopt;
+    return Member{index, std::move(*slots), Member::Result::local};
+  }
+
+  /// A pass that has an operand in common with a member. One that is optional is better repeated.
+  [[nodiscard]] std::optional<Member> as_output(int index) const {
+    const Pass& pass = program_.passes[index];
+    if ((pass.role != Pass::Role::hoisted && pass.role != Pass::Role::result) ||
+        pass.optional != StageId{} || pass.loop.maps_lines()) {
+      return std::nullopt;
+    }
+    auto slots = slots_in_common(pass.loop);
+    if (!slots) return std::nullopt;
+    Member member{index, std::move(*slots), Member::Result::by_block};
+    if (!pass.loop.folds() || has_own_totals(program_, member)) return member;
+    if (reduces_blocks(program_, member) && splits_affordable(pass.loop) < fewest_splits)
+      return std::nullopt;
+    member.result = Member::Result::at_end;
+    return member;
+  }
+
+  [[nodiscard]] std::optional<SlotList> slots_in_common(const Loop& loop) const {
+    for (const Member& member : members_) {
+      for (const LoopOperand& known : loop_of(member.pass).operands) {
+        for (const LoopOperand& own : loop.operands) {
+          if (!have_same_origin(own, known)) continue;
+          if (auto slots = slots_like(loop, own, member, loop_of(member.pass), known)) return slots;
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// Whether pass `index` may run after the later ones that stay before the group.
+  [[nodiscard]] bool can_wait(int index) const {
+    const int last = members_[0].pass;
+    for (int other = index + 1; other != last; ++other) {
+      if (candidates_.taken_by[other] > last ||
+          std::ranges::count(members_, other, &Member::pass) != 0) {
+        continue;
+      }
+      if (are_ordered(loop_of(index), loop_of(other))) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool has_conflict(const Member& member) const {
+    const bool has_checks = !program_.passes[member.pass].checks.empty();
+    return std::ranges::any_of(members_, [&](const Member& later) {
+      // A store must not begin while the check of an earlier one may still fail.
+      const bool is_guarded = candidates_.have_outputs && !program_.is_fresh && has_checks &&
+                              result_operand(loop_of(later.pass)).kind == LoopOperand::Kind::memory;
+      // Nor may it stop half way for a later one's.
+      const bool may_stop = !program_.is_fresh && !program_.passes[later.pass].checks.empty() &&
+                            result_operand(loop_of(member.pass)).kind == LoopOperand::Kind::memory;
+      return is_guarded || may_stop || touches_other_blocks(program_, member, later) ||
+             touches_other_blocks(program_, later, member);
+    });
+  }
+
+  const Program& program_;
+  const Candidates& candidates_;
+  List<Member, 2> members_;
+};
 
 }  // namespace
 
@@ -107,8 +219,8 @@ std::optional<std::size_t> scratch_slot(const Scratch& scratch, const Loop& loop
   return std::nullopt;
 }
 
-Group group_around(const Program& program, const Member& last) {
-  Group group{find_members(program, last), {}};
+Group group_around(const Program& program, const Member& last, const Candidates& candidates) {
+  Group group{MemberSearch(program, last, candidates).find(), {}};
   for (const std::size_t slot : last.slots) {
     group.extents.push_back(program.passes[last.pass].loop.extents[slot]);
   }

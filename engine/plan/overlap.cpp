@@ -55,4 +55,25 @@ bool may_overlap(const Loop& a_loop, const LoopOperand& a, const Loop& b_loop,
   });
 }
 
+bool have_hazard(const Loop& a, const Loop& b, bool share_indices) {
+  return std::ranges::any_of(a.operands, [&](const LoopOperand& x) {
+    return std::ranges::any_of(b.operands, [&](const LoopOperand& y) {
+      return (x.is_stored || y.is_stored) && !(share_indices && are_same_elements(x, y)) &&
+             may_overlap(a, x, b, y);
+    });
+  });
+}
+
+bool share_scratch(const LoopOperand& a, const LoopOperand& b) {
+  return a.kind == LoopOperand::Kind::scratch && b.kind == a.kind && a.scratch == b.scratch;
+}
+
+bool are_ordered(const Loop& a, const Loop& b) {
+  return have_hazard(a, b, false) || std::ranges::any_of(a.operands, [&](const LoopOperand& x) {
+    return std::ranges::any_of(b.operands, [&](const LoopOperand& y) {
+      return (x.is_stored || y.is_stored) && share_scratch(x, y);
+    });
+  });
+}
+
 }  // namespace weft::detail

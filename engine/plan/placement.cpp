@@ -35,6 +35,9 @@ class Placer {
 
   void place(int root, const LoopOperand& output) {
     placements_[root].has_own_loop = true;
+    for (int stage = 0; root + 1 == graph_.count() && stage != root; ++stage) {
+      placements_[stage].has_own_loop = graph_[stage].is_kept;
+    }
     for (int stage = root; stage >= 0; --stage) choose_sites(stage);
     for (int index = 0; index != root; ++index) {
       if (!placements_[index].has_own_loop) continue;

@@ -117,16 +117,6 @@ void resolve_overlap(Program& program) {
   for (const int index : overlapping) save_operand(program, index);
 }
 
-/// Whether one loop writes something that the other touches, other than at the same index.
-bool have_hazard(const Loop& a, const Loop& b, bool share_indices) {
-  return std::ranges::any_of(a.operands, [&](const LoopOperand& x) {
-    return std::ranges::any_of(b.operands, [&](const LoopOperand& y) {
-      return (x.is_stored || y.is_stored) && !(share_indices && are_same_elements(x, y)) &&
-             may_overlap(a, x, b, y);
-    });
-  });
-}
-
 /// The operand in which `loop` already has what `call` would compute, if its inputs still hold what
 /// they held then; else -1.
 int earlier_result(const Loop& loop, const KernelCall& call) {
@@ -328,6 +318,19 @@ bool add_statements(Program& program, std::span<const Assignment> assignments, b
   return true;
 }
 
+/// Moves to the end each small pass that no large one waits for, so that the large ones are
+/// neighbours and can share a loop or a group. Checks of data stay before what they guard.
+void put_small_passes_last(Program& program) {
+  auto& passes = program.passes;
+  for (auto early_end = passes.end(), pass = passes.end(); pass != passes.begin();) {
+    --pass;
+    const auto waits = [&](const Pass& later) { return are_ordered(pass->loop, later.loop); };
+    if (pass->is_large() || !pass->checks.empty() || std::any_of(pass + 1, early_end, waits))
+      continue;
+    std::rotate(pass, pass + 1, early_end--);
+  }
+}
+
 [[noreturn]] void throw_scratch_overflow() {
   throw ShapeError("the statement's scratch is too large: its size in bytes overflows");
 }
@@ -379,6 +382,8 @@ Program plan_program(std::span<const Assignment> assignments, bool check_data,
     program.passes.clear();
     program.scratch.clear();
   }
+  program.is_fresh = std::ranges::all_of(assignments, &Assignment::is_fresh);
+  if (assignments.size() > 1) put_small_passes_last(program);
   if (std::ranges::any_of(sharing.lets, &Let::is_kept)) {
     for (int pass = program.passes.count() - 1; pass >= 0; --pass) join_sole_reader(program, pass);
   }

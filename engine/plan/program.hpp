@@ -31,6 +31,9 @@ struct Pass {
   StageId kept{};
   /// The checks of data among its calls.
   List<DataCheck, 1> checks;
+
+  /// Whether its operands are too large to be found in the nearest caches by another pass.
+  [[nodiscard]] bool is_large() const { return loop.size() > 32768; }
 };
 
 /// A temporary array.
@@ -52,6 +55,8 @@ index_t total_bytes(std::span<const Scratch> scratch);
 struct Program {
   List<Pass, 6> passes;
   List<Scratch, 4> scratch;
+  /// Whether all its destinations are new, so that nothing is lost if a check fails half way.
+  bool is_fresh = false;
 
   /// An operand for a new scratch buffer with these extents and strides.
   LoopOperand add_scratch(ElementType type, const PerAxis& extents, const PerAxis& strides);

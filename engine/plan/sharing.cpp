@@ -5,11 +5,23 @@
 
 namespace weft::detail {
 
-int Sharing::read_let(const void* node, int statement) {
-  const auto let = std::ranges::find(lets, node, &Let::node);
-  if (let == lets.end()) return lets.append({node, statement});
-  if (let->statement != statement && !std::exchange(let->is_kept, true)) is_obsolete_ = true;
-  return static_cast<int>(let - lets.begin());
+int Sharing::read_let(const FlatNode& node, int statement) {
+  const void* const family = node.stage->family == nullptr ? nullptr : node.stage->family(node.data);
+  const auto is_own = [&](const Let& let) { return let.node.data == node.data; };
+  const auto is_kin = [&](const Let& let) {
+    return is_own(let) || (family != nullptr && let.family == family);
+  };
+  const auto number = static_cast<int>(std::ranges::find_if(lets, is_own) - lets.begin());
+  if (number == lets.count()) lets.push_back({node, family, statement});
+  int first = statement;
+  for (const Let& let : lets) first = is_kin(let) ? std::min(first, let.statement) : first;
+  for (Let& let : lets) {
+    if (!is_kin(let)) continue;
+    const bool moves = std::exchange(let.statement, first) != first;
+    const bool is_read_later = is_own(let) && statement != first;
+    if (moves || (is_read_later && !let.is_kept)) let.is_kept = is_obsolete_ = true;
+  }
+  return number;
 }
 
 Window Sharing::read_once(const FlatNode& node, int statement, const Window& window) {

@@ -14,8 +14,9 @@ namespace weft::detail {
 
 /// One `let`.
 struct Let {
-  const void* node = nullptr;
-  int statement = 0;     ///< The first that reads it, and so computes it.
+  FlatNode node;
+  const void* family = nullptr;  ///< See `StageType::family`.
+  int statement = 0;     ///< The first that reads it or one of its family, and so computes it.
   bool is_kept = false;  ///< Whether a later statement reads it too.
   int stage = -1;        ///< Its index in the graph of `statement`.
   PerAxis extents{};     ///< Of the result of that stage.
@@ -25,7 +26,7 @@ struct Let {
 class Sharing {
  public:
   /// Notes that `statement` reads the `let` of this node, and returns its index in `lets`.
-  int read_let(const void* node, int statement);
+  int read_let(const FlatNode& node, int statement);
 
   /// Notes that `window` is read of a node that `statement` computes only once. Returns the window
   /// to compute, which holds all that is read of that node and of its copies.

@@ -74,6 +74,20 @@ inline constexpr bool has_parts = any_has_parts<children_t<N>>;
 template <class... Children>
 inline constexpr bool any_has_parts<hana::basic_tuple<Children...>> = (has_parts<Children> || ...);
 
+template <class Children>
+inline constexpr bool any_is_traced = false;
+
+template <class N>
+inline constexpr bool is_traced = any_is_traced<children_t<N>>;
+
+template <class... Children>
+inline constexpr bool any_is_traced<hana::basic_tuple<Children...>> = (is_traced<Children> || ...);
+
+/// A tree that depends on an operand of a function that is being differentiated. It is never
+/// evaluated, but only rewritten. It counts as having parts, which spares other trees the test.
+template <class N>
+concept traced_node = has_parts<N> && is_traced<N>;
+
 /// What the values of a node are made from. A summary, such as `sqrt(sum(x) / n)`, is made from
 /// reductions and scalars alone.
 enum class Origin : std::uint8_t { scalars, summary, arrays };

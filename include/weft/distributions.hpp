@@ -98,13 +98,21 @@ class Categorical {
 
   /// The probabilities, which sum to 1 along the last axis.
   [[nodiscard]] auto probs() const {
-    const auto weights = rows_.weights();
-    return detail::reusable(weights * narrow(1 / detail::total_of<detail::last_axis>(weights)));
+    if constexpr (is_traced) {
+      return traced_probs(rows_);
+    } else {
+      const auto weights = rows_.weights();
+      return detail::reusable(weights * narrow(1 / detail::total_of<detail::last_axis>(weights)));
+    }
   }
 
   /// Their logarithms, which keep their digits where a probability underflows or is nearly 1.
   [[nodiscard]] auto logits() const {
-    return detail::reusable(rows_.logs() - narrow(rows_.log_total()));
+    if constexpr (is_traced) {
+      return traced_logits(rows_);
+    } else {
+      return detail::reusable(rows_.logs() - narrow(rows_.log_total()));
+    }
   }
 
   /// The log-probability of each of `x`, which broadcasts with the batch; -inf for what is not one
@@ -126,8 +134,12 @@ class Categorical {
 
   /// The entropy of each row, in nats.
   [[nodiscard]] auto entropy() const {
-    return detail::drop_slots<detail::last_axis>(
+    if constexpr (is_traced) {
+      return traced_entropy(rows_);
+    } else {
+      return detail::drop_slots<detail::last_axis>(
         narrow(rows_.log_total() - rows_.expectation(rows_.total(rows_.small_logs()))));
+    }
   }
 
   /// One category from each row, as `index_t`. It takes one stream of `gen`.
@@ -143,6 +155,8 @@ class Categorical {
 
  private:
   friend detail::Divergence;
+
+  static constexpr bool is_traced = detail::traced_node<decltype(P::node)>;
 
   template <expression E>
   static auto narrow(const E& e) {

@@ -29,6 +29,12 @@ using joint_t = std::common_type_t<typename P::value_type, typename Q::value_typ
 
 struct Divergence {
   template <Measure M, probs_or_logits P, probs_or_logits Q>
+    requires traced_node<decltype(P::node)> || traced_node<decltype(Q::node)>
+  static auto between(const Categorical<P>& p, const Categorical<Q>& q) {
+    return traced_divergence(std::integral_constant<Measure, M>{}, p.rows_, q.rows_);
+  }
+
+  template <Measure M, probs_or_logits P, probs_or_logits Q>
   static auto between(const Categorical<P>& p, const Categorical<Q>& q) {
     using T = joint_t<P, Q>;
     const auto first = p.rows_.template in<T>();
@@ -44,7 +50,7 @@ struct Divergence {
         log_q.size() == terms.size(), terms_with(log_q), terms_with(reusable(log_q)))));
     if constexpr (M == Measure::kl) {
       return drop_slots<last_axis>(
-          as_type<T>(relu(total + (second.log_total() - first.log_total()))));
+          as_type<T>(apply_operation<AtLeastZero>(total + (second.log_total() - first.log_total()))));
     } else {
       return drop_slots<last_axis>(as_type<T>(total + second.log_total()));
     }
@@ -53,7 +59,7 @@ struct Divergence {
   template <Measure M, probs_or_logits P, probs_or_logits Q>
   static auto between(const Bernoulli<P>& p, const Bernoulli<Q>& q) {
     broadcast_shapes(name<M>, p.x_.shape(), q.x_.shape());
-    return relu(apply_operation<Expectation>(bernoulli_term<M, true>(p, q) +
+    return apply_operation<AtLeastZero>(apply_operation<Expectation>(bernoulli_term<M, true>(p, q) +
                                              bernoulli_term<M, false>(p, q)));
   }
 
@@ -65,7 +71,7 @@ struct Divergence {
     const auto log_q = q.template log_stddev<typename Normal<P...>::value_type>();
     if constexpr (M == Measure::kl) {
       // The shift comes last, since the other terms cancel where the two spreads are alike.
-      return relu((spread - 0.5) - apply_operation<LogRatio>(p.stddev_, q.stddev_, log_q)) + shift;
+      return apply_operation<AtLeastZero>((spread - 0.5) - apply_operation<LogRatio>(p.stddev_, q.stddev_, log_q)) + shift;
     } else {
       return spread + shift + (log_q + q.log_root_two_pi);
     }
@@ -122,7 +128,7 @@ struct Divergence {
   template <Measure M, class P, class Q, expression Wide>
   static auto from_wide(const P& p, const Q& /*q*/, const Wide& divergence) {
     if constexpr (M == Measure::kl) {
-      return as_type<joint_t<P, Q>>(relu(divergence));
+      return as_type<joint_t<P, Q>>(apply_operation<AtLeastZero>(divergence));
     } else {
       return as_type<joint_t<P, Q>>(p.wide_entropy() + divergence);
     }

@@ -34,8 +34,12 @@ template <expression E, detail::any_executor X = detail::executor_for_t<detail::
 /// In a `fuse` that is just before the first store that reads them.
 template <expression E, class Body>
 [[nodiscard]] auto let(const E& e, Body&& body) {
-  const auto values = detail::wrap_node(detail::let_node(detail::node_of(e)));
-  return std::forward<Body>(body)(values);
+  if constexpr (detail::traced<E>) {
+    return traced_let(e, std::forward<Body>(body));
+  } else {
+    const auto values = detail::wrap_node(detail::let_node(detail::node_of(e)));
+    return std::forward<Body>(body)(values);
+  }
 }
 
 /// How `eval(e, executor)` would run. Nothing is evaluated.

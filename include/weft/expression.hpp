@@ -86,6 +86,10 @@ constexpr Scalar<canonical_t<S>> node_of(S value) {
 template <value E>
 using node_t = std::remove_cvref_t<decltype(node_of(std::declval<const E&>()))>;
 
+/// Whether any of these operands is being differentiated. What is then called is in <weft/grad.hpp>.
+template <class... E>
+concept traced = (traced_node<node_t<E>> || ...);
+
 /// The rank of an expression, or of a reference to one.
 template <expression E>
 inline constexpr int rank_of = std::remove_cvref_t<E>::rank;
@@ -149,6 +153,22 @@ WEFT_HOST_INLINE auto reusable(E&& e) {
     return Access::make<Expr<Shared<node_t<E>>>>(forwarded_node(static_cast<E&&>(e)));
   }
 }
+
+/// `function(e...)`, for a function that has a rule of its own in <weft/grad.hpp>.
+template <class Function, expression... E>
+WEFT_HOST_INLINE auto called(const Function& function, const E&... e) {
+  if constexpr (traced<E...>) {
+    return trace(function, e...);
+  } else {
+    return function(e...);
+  }
+}
+
+/// The recipe of a `Composed` that is the expression `Function::of(arguments...)`.
+template <class Function, class... Arguments>
+struct TreeOf {
+  using type = node_t<decltype(Function::of(std::declval<const Arguments&>()...))>;
+};
 
 /// `node(subscripts...)`, as NumPy slices.
 template <bool Writable, tree_node Node, class... Subscripts>

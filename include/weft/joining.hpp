@@ -144,6 +144,18 @@ auto padded(const N& node, [[maybe_unused]] Extents given, [[maybe_unused]] cons
   }
 }
 
+/// `roll` along `Axis`.
+template <std::size_t Axis>
+struct Roll {
+  index_t shift;
+
+  template <expression E>
+  auto operator()(const E& e) const {
+    return wrap_node(joined_along<Axis, typename E::shape_type>(
+        rolled_segments(e.shape().extents()[Axis], shift), node_of(e)));
+  }
+};
+
 /// What may follow the widths of `pad`.
 template <class How>
 concept padding = scalar<How> || std::same_as<How, Pad>;
@@ -211,8 +223,7 @@ template <expression E, detail::extent Shift, int N>
 [[nodiscard]] auto roll(const E& e, Shift shift, detail::Axes<N> /*axis*/) {
   using Axis = detail::OneAxis<N, E::rank>;
   if constexpr (Axis::exists) {
-    return detail::wrap_node(detail::joined_along<Axis::number, typename E::shape_type>(
-        detail::rolled_segments(e.shape()[N], static_cast<index_t>(shift)), detail::node_of(e)));
+    return detail::called(detail::Roll<Axis::number>{static_cast<index_t>(shift)}, e);
   } else {
     return detail::stand_in(e);
   }

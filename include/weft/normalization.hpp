@@ -48,17 +48,16 @@ struct RmsNorm {
   }
 };
 
-template <class Function, class... Arguments>
-struct TreeOf {
-  using type = node_t<decltype(Function::of(std::declval<const Arguments&>()...))>;
-};
-
 /// `Function::of(e, parameters...)`, with the element type of `e` if that is a 16-bit float.
 template <class Function, expression E, class... Parameters>
 WEFT_HOST_INLINE auto composed(const E& e, const Parameters&... parameters) {
-  return typed_like<typename E::value_type>(
-      Access::make<Expr<Composed<TreeOf<Function, E, Parameters...>>>>(
-          forwarded_node(Function::of(e, parameters...))));
+  if constexpr (traced<E>) {
+    return traced_composition(Function{}, e, parameters...);
+  } else {
+    return typed_like<typename E::value_type>(
+        Access::make<Expr<Composed<TreeOf<Function, E, Parameters...>>>>(
+            forwarded_node(Function::of(e, parameters...))));
+  }
 }
 
 }  // namespace detail

@@ -25,6 +25,34 @@ struct Correction {
 
 namespace detail {
 
+/// The variance over `Slots`, or else its root.
+template <bool IsRoot, unsigned Slots, class Divisor>
+struct SpreadOver {
+  Divisor divisor;
+
+  template <expression E>
+  auto operator()(const E& e) const {
+    return as_type<real_t<E>>(spread_of<IsRoot, Slots>(e, divisor));
+  }
+};
+
+/// `logsumexp` over `Slots`.
+template <unsigned Slots>
+struct LogSumExp {
+  template <expression E>
+  auto operator()(const E& e) const {
+    const auto given = reusable(e);
+    const auto x = shift_invariant<Slots>(given);
+    const auto peak = reusable(peak_of<Slots>(x));
+    auto total = log_of_total<Slots>(x - finite_shift(peak)) + peak;
+    if constexpr (wide_integers<E>) {
+      return total + largest_of<Slots>(given);
+    } else {
+      return total;
+    }
+  }
+};
+
 /// `var`, or else `stddev`. It takes the options one by one, to find a `Correction` at their end.
 template <bool IsRoot, class... Options>
 struct Spread {
@@ -56,7 +84,7 @@ struct Spread {
   template <expression E, class Divisor>
   static auto divided_by(const E& e, Divisor divisor) {
     return reduction_of<E, slots<E>, Options...>(
-        as_type<real_t<E>>(spread_of<IsRoot, slots<E>>(e, divisor)));
+        called(SpreadOver<IsRoot, slots<E>, Divisor>{divisor}, e));
   }
 };
 
@@ -151,15 +179,7 @@ auto count_nonzero(E&& e, Options... options) {
 template <expression E, class... Options>
 auto logsumexp(const E& e, Options... /*options*/) {
   constexpr unsigned slots = detail::reduced_slots<E::rank, Options...>();
-  const auto given = detail::reusable(e);
-  const auto x = detail::shift_invariant<slots>(given);
-  const auto peak = detail::reusable(detail::peak_of<slots>(x));
-  const auto total = detail::log_of_total<slots>(x - detail::finite_shift(peak)) + peak;
-  if constexpr (detail::wide_integers<E>) {
-    return detail::reduction_of<E, slots, Options...>(total + detail::largest_of<slots>(given));
-  } else {
-    return detail::reduction_of<E, slots, Options...>(total);
-  }
+  return detail::reduction_of<E, slots, Options...>(detail::called(detail::LogSumExp<slots>{}, e));
 }
 
 inline namespace WEFT_PACK_NAMESPACE {

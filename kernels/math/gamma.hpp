@@ -143,4 +143,38 @@ WEFT_INLINE V digamma(V x) {
   return unreflected_digamma(x);
 }
 
+/// trigamma(x) - 1 / x - 1 / x^2, for x > 0. Ten steps of the recurrence lead to where the
+/// asymptotic series holds. Each has its share of 1 / x taken out, so nothing cancels.
+template <float_lanes V>
+WEFT_OUT_OF_LINE V trigamma_rest(V x) {
+  V steps(0);
+  for (int step = 0; step != 10; ++step) {
+    const V next = x + V(1);
+    steps = steps - V(1) / (x * next * next);
+    x = next;
+  }
+  const V inverse = V(1) / x;
+  const V z = inverse * inverse;
+  V series(-3617.0 / 510);
+  // The Bernoulli numbers, from B14 down to B2.
+  for (const double bernoulli :
+       {7.0 / 6, -691.0 / 2730, 5.0 / 66, -1.0 / 30, 1.0 / 42, -1.0 / 30, 1.0 / 6}) {
+    series = mul_add(series, z, V(bernoulli));
+  }
+  return mul_add(z, mul_add(series, inverse, V(-0.5)), steps);
+}
+
+/// The derivative of `digamma`. Below 1/2 it follows from the reflection formula.
+template <float_lanes V>
+WEFT_INLINE V trigamma(V x) {
+  const auto is_reflected = x < V(0.5);
+  const V positive = select(is_reflected, V(1) - x, x);
+  const V inverse = V(1) / positive;
+  const V direct = mul_add(inverse, inverse, trigamma_rest(positive)) + inverse;
+  if (!any_lane(is_reflected)) return direct;
+  const V pi(std::numbers::pi);
+  const V pole = pi / math::sin(pi * select(is_reflected, x - round(x), V(0.5)));
+  return select(is_reflected, pole * pole - direct, direct);
+}
+
 }  // namespace weft::detail::math

@@ -43,6 +43,33 @@ WEFT_INLINE V gelu(V x) {
   return x / mul_add(mul_add(short_exp2_series(r), r, V(1)), power_of_two(n), V(1));
 }
 
+/// The sigmoid at a point, and its derivative.
+template <float_lanes V>
+struct Logistic {
+  V value;
+  V slope;
+};
+
+/// Neither cancels in a tail, as `value * (1 - value)` would.
+template <float_lanes V>
+WEFT_INLINE Logistic<V> logistic(V x) {
+  const V e = exp_of_nonpositive(-magnitude(x));
+  const V upper = V(1) / (V(1) + e);
+  const V lower = e * upper;
+  return {select(x > V(0), upper, lower), upper * lower};
+}
+
+/// The derivative of `gelu`.
+template <float_lanes V>
+WEFT_INLINE V gelu_slope(V x) {
+  constexpr double linear = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+  // Beyond these ends it has reached 0 and 1.
+  x = confine(x, constant<V>(-10, -21), constant<V>(10, 21));
+  const V square = x * x;
+  const auto [value, slope] = logistic(x * mul_add(square, V(0.044715 * linear), V(linear)));
+  return mul_add(x * mul_add(square, V(3 * 0.044715 * linear), V(linear)), slope, value);
+}
+
 /// log(1 + e^-|x|), by the identity of `log_excess`: the argument needs no reduction.
 template <float_lanes V>
 WEFT_INLINE V softplus_excess(V x) {

@@ -11,6 +11,8 @@ struct Add : Op<Domain::numbers> {
   WEFT_INLINE V operator()(V a, V b) const {
     return a + b;
   }
+
+  static constexpr int slopes[]{1, 1};
 };
 
 struct Subtract : Op<Domain::numbers> {
@@ -19,6 +21,8 @@ struct Subtract : Op<Domain::numbers> {
   WEFT_INLINE V operator()(V a, V b) const {
     return a - b;
   }
+
+  static constexpr int slopes[]{1, -1};
 };
 
 struct Multiply : Op<Domain::numbers> {
@@ -34,6 +38,8 @@ struct Multiply : Op<Domain::numbers> {
   static WEFT_INLINE V added_to(V sum, V a, V b) {
     return mul_add(a, b, sum);
   }
+
+  static constexpr int derivative_operands[]{1, 0};
 };
 
 /// A product inside one of weft's own functions, whose result `contracted` must not change.
@@ -45,6 +51,8 @@ struct Positive : Op<Domain::numbers> {
   WEFT_INLINE V operator()(V x) const {
     return x;
   }
+
+  static constexpr int slopes[]{1};
 };
 
 struct Negate : Op<Domain::numbers> {
@@ -53,6 +61,8 @@ struct Negate : Op<Domain::numbers> {
   WEFT_INLINE V operator()(V x) const {
     return -x;
   }
+
+  static constexpr int slopes[]{-1};
 };
 
 struct Square : Op<Domain::values> {
@@ -67,6 +77,11 @@ struct Square : Op<Domain::values> {
   static WEFT_INLINE V added_to(V sum, V x) {
     return mul_add(x, x, sum);
   }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return x + x;
+  }
 };
 
 struct Fma : Op<Domain::numbers> {
@@ -79,6 +94,9 @@ struct Fma : Op<Domain::numbers> {
   WEFT_INLINE V operator()(V a, V b, V c) const {
     return a * b + c;
   }
+
+  static constexpr int derivative_operands[]{1, 0};
+  static constexpr int slopes[]{0, 0, 1};
 };
 
 struct Reciprocal : FloatingOp<Cost::low> {
@@ -87,6 +105,11 @@ struct Reciprocal : FloatingOp<Cost::low> {
   template <float_lanes V>
   WEFT_INLINE V operator()(V x) const {
     return V(1) / x;
+  }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(Unused /*x*/, V y) {
+    return -(y * y);
   }
 };
 
@@ -97,6 +120,11 @@ struct Sqrt : FloatingOp<Cost::low> {
   WEFT_INLINE V operator()(V x) const {
     return sqrt(x);
   }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(Unused /*x*/, V y) {
+    return V(0.5) / y;
+  }
 };
 
 struct Abs : Op<Domain::values> {
@@ -104,6 +132,12 @@ struct Abs : Op<Domain::values> {
   template <lanes V>
   WEFT_INLINE V operator()(V x) const {
     return magnitude(x);
+  }
+
+  static constexpr bool selects = true;
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return select(x == V(0), V(0), with_sign(V(1), x));
   }
 };
 
@@ -114,6 +148,8 @@ struct Sign : Op<Domain::values> {
   WEFT_INLINE V operator()(V x) const {
     return select(x > V(0), V(1), select(x < V(0), -V(1), x));
   }
+
+  static constexpr int slopes[]{0};
 };
 
 struct CopySign : FloatingOp<Cost::low> {
@@ -121,6 +157,12 @@ struct CopySign : FloatingOp<Cost::low> {
   template <float_lanes V>
   WEFT_INLINE V operator()(V x, V sign) const {
     return with_sign(x, sign);
+  }
+
+  static constexpr int slopes[]{0, 0};
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(By<0> /*by*/, V x, V sign) {
+    return Abs::derivative(x) * with_sign(V(1), sign);
   }
 };
 
@@ -138,6 +180,12 @@ struct Minimum : Op<Domain::values> {
   WEFT_INLINE V operator()(V a, V b) const {
     return smaller(a, b);
   }
+
+  static constexpr bool selects = true;
+  template <int I, float_lanes V>
+  static WEFT_INLINE V derivative(By<I> /*by*/, V a, V b) {
+    return select(a == b, V(0.5), select(I == 0 ? a > b : b > a, V(0), V(1)));
+  }
 };
 
 /// As `Minimum`: the result is negative only if `b` is.
@@ -153,6 +201,12 @@ struct Maximum : Op<Domain::values> {
   WEFT_INLINE V operator()(V a, V b) const {
     return larger(a, b);
   }
+
+  static constexpr bool selects = true;
+  template <int I, float_lanes V>
+  static WEFT_INLINE V derivative(By<I> /*by*/, V a, V b) {
+    return Minimum::derivative(By<I>{}, b, a);
+  }
 };
 
 /// The upper bound wins where the two cross, as in NumPy.
@@ -165,6 +219,13 @@ struct Clamp : Op<Domain::values> {
   WEFT_INLINE V operator()(V x, V low, V high) const {
     return Minimum{}(Maximum{}(x, low), high);
   }
+
+  static constexpr bool selects = true;
+  template <int I, float_lanes V>
+  static WEFT_INLINE V derivative(By<I> /*by*/, V x, V low, V high) {
+    const V outer = Minimum::derivative(By<I / 2>{}, Maximum{}(x, low), high);
+    return I == 2 ? outer : outer * Maximum::derivative(By<I % 2>{}, x, low);
+  }
 };
 
 struct Relu : Op<Domain::values> {
@@ -172,6 +233,12 @@ struct Relu : Op<Domain::values> {
   template <lanes V>
   WEFT_INLINE V operator()(V x) const {
     return select(x <= V(0), V(0), x);
+  }
+
+  static constexpr bool selects = true;
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return select(x <= V(0), V(0), V(1));
   }
 };
 

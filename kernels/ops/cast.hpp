@@ -51,6 +51,8 @@ struct Cast : Op<Domain::values> {
       return convert<To>(x);
     }
   }
+
+  static constexpr int slopes[]{1};
 };
 
 /// From the encodings of `From` to their values.

@@ -120,6 +120,12 @@ struct NanAsZero : FloatingOp<Cost::low> {
   WEFT_INLINE V operator()(V x) const {
     return select(is_nan(x), V(0), x);
   }
+
+  static constexpr bool selects = true;
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return select(is_nan(x), V(0), V(1));
+  }
 };
 
 struct Where : Op<Domain::values> {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <weft/kernels/math/log.hpp>
 #include <weft/kernels/math/pow.hpp>
 #include <weft/kernels/math/remainder.hpp>
 #include <weft/kernels/ops/op.hpp>
@@ -41,6 +42,15 @@ struct Divide : Op<Domain::numbers> {
     const auto special = (b <= V(0)) & (b >= V(std::is_signed_v<lane_t<V>> ? -1 : 0));
     return select(special, a * b, ordinary_quotient(a, select(special, V(1), b)));
   }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(By<0> /*by*/, Unused /*a*/, V b) {
+    return V(1) / b;
+  }
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(By<1> /*by*/, Unused /*a*/, V b, V quotient) {
+    return -quotient / b;
+  }
 };
 
 struct Remainder : Op<Domain::numbers, Cost::high> {
@@ -52,6 +62,12 @@ struct Remainder : Op<Domain::numbers, Cost::high> {
   template <integer_lanes V>
   WEFT_INLINE V operator()(V a, V b) const {
     return select(b == V(0), b, a - Divide{}(a, b) * b);
+  }
+
+  static constexpr int slopes[]{1};
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(By<1> /*by*/, V a, V b, V remainder) {
+    return round((remainder - a) / b);
   }
 };
 
@@ -72,6 +88,8 @@ struct FloorDiv : Op<Domain::numbers, Cost::high> {
     const V quotient = Divide{}(a, b);
     return select(rounded_up(a - quotient * b, b), quotient - V(1), quotient);
   }
+
+  static constexpr int slopes[]{0, 0};
 };
 
 struct FloorMod : Op<Domain::numbers, Cost::high> {
@@ -84,6 +102,12 @@ struct FloorMod : Op<Domain::numbers, Cost::high> {
   WEFT_INLINE V operator()(V a, V b) const {
     const V remainder = Remainder{}(a, b);
     return select(rounded_up(remainder, b), remainder + b, remainder);
+  }
+
+  static constexpr int slopes[]{1};
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(By<1> /*by*/, V a, V b, V remainder) {
+    return round((remainder - a) / b);
   }
 };
 
@@ -116,6 +140,16 @@ struct Pow : Op<Domain::numbers, Cost::high> {
       base = base * base;
     }
     return result;
+  }
+
+  template <float_lanes V, lanes P>
+  static WEFT_INLINE V derivative(By<0> /*by*/, V base, P power) {
+    const V factor = convert<lane_t<V>>(power);
+    return select(factor == V(0), V(0), factor * math::pow(base, power - P(1)));
+  }
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(By<1> /*by*/, V base, V power, V result) {
+    return select((base == V(0)) & (power >= V(0)), V(0), result * math::log(base));
   }
 };
 

@@ -95,6 +95,12 @@ struct Deviance : FloatingOp<Cost::high> {
     const V result = select(is_near, V(0) - k * excess, gap - k * log_ratio);
     return select(is_zero | (m == V(math::infinity<double>)), m, result);
   }
+
+  template <int I, math::double_lanes V>
+  static WEFT_INLINE V derivative(By<I> /*by*/, V k, V rate, V x) {
+    if constexpr (I == 0) return select(k == V(0), V(0), -math::proportion(k, rate, x).log_ratio);
+    return select(k == V(0), I == 1 ? x : rate, fma(rate, x, -k) / (I == 1 ? rate : x));
+  }
 };
 
 /// The part of a gamma distribution's log-density that depends on `x`: `(k - 1) log(m / k) - m + k`
@@ -110,6 +116,12 @@ struct GammaExponent : FloatingOp<Cost::high> {
     const V result = select(is_near, k * excess - log_ratio, power - gap);
     return select((x < V(0)) | (rate * x == infinity), -infinity, result);
   }
+
+  template <int I, math::double_lanes V>
+  static WEFT_INLINE V derivative(By<I> /*by*/, V k, V rate, V x) {
+    const V slope = I == 0 ? math::proportion(k, rate, x).log_ratio + V(1) / k : -Deviance::derivative(By<I == 1 ? 1 : 2>{}, k - V(1), rate, x);
+    return select(x < V(0), V(0), slope);
+  }
 };
 
 /// `log(x!) - (x log(x) - x)` for a finite `x >= 0`: 0 at 0, and near `log(2 pi x) / 2` further up.
@@ -120,6 +132,11 @@ struct FactorialRest : FloatingOp<Cost::high> {
   WEFT_INLINE V operator()(V x) const {
     return math::factorial_rest(x);
   }
+
+  template <math::double_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return select(x > V(0), math::factorial_rest_slope(x), V(0));
+  }
 };
 
 /// The derivative of `FactorialRest`, `digamma(x + 1) - log(x)`, for a finite `x > 0`.
@@ -129,6 +146,11 @@ struct FactorialRestSlope : FloatingOp<Cost::high> {
   template <math::double_lanes V>
   WEFT_INLINE V operator()(V x) const {
     return math::factorial_rest_slope(x);
+  }
+
+  template <math::double_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return math::trigamma_rest(x);
   }
 };
 

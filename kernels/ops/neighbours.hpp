@@ -24,6 +24,8 @@ struct NextAfter : FloatingOp<Cost::low> {
   WEFT_INLINE V operator()(V from, V to) const {
     return bits_as<lane_t<V>>(next_encoding(from, to, bits_of(from), bits_of(to)));
   }
+
+  static constexpr int slopes[]{1, 0};
 };
 
 /// The same among the values of the 16-bit type `T`.
@@ -37,6 +39,8 @@ struct NextHalf : FloatingOp<Cost::low> {
     return widen_halves<T>(
         next_encoding(widen_halves<T>(from_bits), widen_halves<T>(to_bits), from_bits, to_bits));
   }
+
+  static constexpr int slopes[]{1, 0};
 };
 
 }  // namespace weft::detail

@@ -31,9 +31,25 @@ struct OneLane {
   WEFT_INLINE operator int() const { return 1; }
 };
 
+/// Selects the derivative by operand `I`.
+template <int I>
+struct By {};
+
+/// A parameter of a derivative that does not depend on it. A gradient then does not compute it.
+struct Unused {
+  Unused() = default;
+  template <class V>
+  WEFT_INLINE Unused(V /*ignored*/) {}
+};
+
 /// The base of every operation. A binary operation may also define `equivalent<T>(n)`. Given a
 /// right operand `n` outside the range of `T`, it returns one within the range that gives the same
 /// results, if there is one.
+///
+/// Its derivative by operand `I` is the first of these that it has:
+/// - `derivative(By<I>, operands... [, result])`, without the `By` if there is one operand;
+/// - `derivative_operands[I]`, the operand that equals it, where the result counts as the last;
+/// - `slopes[I]`, a constant of -1, 0 or 1.
 template <Domain D, Cost C = Cost::low>
 struct Op {
   static constexpr Domain domain = D;
@@ -52,6 +68,9 @@ struct Op {
   static constexpr bool retries = false;
   /// Whether it is cheap, but takes as long as several others, as a division does.
   static constexpr bool is_slow = false;
+  /// Whether a derivative of 0 means that the operand was not chosen, so that not even an infinite
+  /// gradient reaches it.
+  static constexpr bool selects = false;
 };
 
 /// The base of a function that is defined on floats.

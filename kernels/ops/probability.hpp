@@ -6,6 +6,7 @@
 #include <limits>
 
 #include <weft/kernels/math/log.hpp>
+#include <weft/kernels/math/logistic.hpp>
 #include <weft/kernels/ops/check.hpp>
 #include <weft/kernels/ops/log_sum.hpp>
 #include <weft/kernels/ops/parameter_rules.hpp>
@@ -81,6 +82,11 @@ struct WeightOfOdds : FloatingOp<Cost::high> {
     const V lesser = WeightOfLogit{}(-magnitude(logit));
     return select(logit > V(0), V(unit), lesser) / mul_add(lesser, V(1 / unit), V(1));
   }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V logit) {
+    return math::logistic(logit).slope * V(unit_weight<lane_t<V>>);
+  }
 };
 
 /// `log(a / b)`. A difference of logarithms would cancel, so it is the way only where the ratio is
@@ -95,6 +101,16 @@ struct LogRatio : FloatingOp<Cost::high> {
         (ratio >= V(math::smallest_normal<lane_t<V>>)) & (ratio <= V(-lowest_finite<lane_t<V>>));
     return math::log(select(is_normal, ratio, a)) - select(is_normal, V(0), log_b);
   }
+
+  static constexpr int slopes[]{0, 0, 0};
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(By<0> /*by*/, V a, Unused /*b*/, Unused /*log_b*/) {
+    return V(1) / a;
+  }
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(By<1> /*by*/, Unused /*a*/, V b, Unused /*log_b*/) {
+    return V(-1) / b;
+  }
 };
 
 /// `((x - mean) / stddev)^2 / 2`, which overflows only if the result does.
@@ -106,6 +122,13 @@ struct HalfSquaredScore : FloatingOp<Cost::low> {
     const V scale = select(magnitude(x - mean) <= V(-lowest_finite<lane_t<V>>), V(1), V(0.5));
     const V score = (x * scale - mean * scale) / (stddev * scale);
     return V(0.5) * score * score;
+  }
+
+  template <int I, float_lanes V>
+  static WEFT_INLINE V derivative(By<I> /*by*/, V x, V mean, V stddev) {
+    const V inverse = V(1) / stddev;
+    const V score = (x * V(0.5) - mean * V(0.5)) * inverse * V(2);
+    return (I == 0 ? score : -score) * (I == 2 ? score * inverse : inverse);
   }
 };
 
@@ -138,6 +161,25 @@ struct WeightedTerm : FloatingOp<Cost::low> {
     return ExpectedTerm{}(weight, x * select(is_large, inverse, V(1))) *
            select(is_large, V(1), inverse);
   }
+
+  static constexpr bool selects = true;
+  template <int I, float_lanes V>
+  static WEFT_INLINE V derivative(By<I> /*by*/, V weight, V x) {
+    const V inverse(1 / unit_weight<lane_t<V>>);
+    return (I == 0 ? select(x >= V(lowest_finite<lane_t<V>>), x, V(0)) : weight) * inverse;
+  }
+};
+
+/// A divergence, which only rounding can make negative. Its derivative is not cut off with it.
+struct AtLeastZero : Op<Domain::values> {
+  static constexpr const char* name = "relu";
+
+  template <float_lanes V>
+  WEFT_INLINE V operator()(V x) const {
+    return Relu{}(x);
+  }
+
+  static constexpr int slopes[]{1};
 };
 
 /// A sum of `ExpectedTerm`s as the expectation, where a NaN stands for +inf.
@@ -148,6 +190,8 @@ struct Expectation : FloatingOp<Cost::low> {
   WEFT_INLINE V operator()(V total) const {
     return smaller(total, V(bound_of<lane_t<V>, false>));
   }
+
+  static constexpr int slopes[]{1};
 };
 
 }  // namespace weft::detail

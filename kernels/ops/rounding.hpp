@@ -10,6 +10,8 @@ struct RoundingOp : Op<Domain::values> {
   WEFT_INLINE V operator()(V x) const {
     return x;
   }
+
+  static constexpr int slopes[]{0};
 };
 
 struct Floor : RoundingOp {

@@ -1,6 +1,8 @@
 // The elementary functions that are approximated. docs/numerics.md has the error of each.
 #pragma once
 
+#include <numbers>
+
 #include <weft/kernels/math/cbrt.hpp>
 #include <weft/kernels/math/exp.hpp>
 #include <weft/kernels/math/hyperbolic.hpp>
@@ -8,6 +10,7 @@
 #include <weft/kernels/math/inverse_hyperbolic.hpp>
 #include <weft/kernels/math/inverse_trig.hpp>
 #include <weft/kernels/math/log.hpp>
+#include <weft/kernels/math/logistic.hpp>
 #include <weft/kernels/math/trig.hpp>
 #include <weft/kernels/ops/op.hpp>
 
@@ -21,6 +24,11 @@ struct Rsqrt : FloatingOp<Cost::low> {
   WEFT_INLINE V operator()(V x) const {
     return V(1) / sqrt(x);
   }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(Unused /*x*/, V y) {
+    return V(-0.5) * y * y * y;
+  }
 };
 
 /// The cube root, which has the sign of its argument.
@@ -29,6 +37,11 @@ struct Cbrt : FloatingOp<Cost::high> {
   template <float_lanes V>
   WEFT_INLINE V operator()(V x) const {
     return math::cbrt(x);
+  }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(Unused /*x*/, V y) {
+    return V(1) / (V(3) * y * y);
   }
 };
 
@@ -39,6 +52,8 @@ struct Exp : FloatingOp<Cost::high> {
   WEFT_INLINE V operator()(V x) const {
     return math::exp(x);
   }
+
+  static constexpr int derivative_operands[]{1};
 };
 
 /// `Exp` of a value that is not positive, such as an element less the largest of its row.
@@ -57,6 +72,11 @@ struct Exp2 : FloatingOp<Cost::high> {
   WEFT_INLINE V operator()(V x) const {
     return math::exp2(x);
   }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(Unused /*x*/, V y) {
+    return y * V(std::numbers::ln2);
+  }
 };
 
 /// e^x - 1, accurate near 0.
@@ -65,6 +85,11 @@ struct Expm1 : FloatingOp<Cost::high> {
   template <float_lanes V>
   WEFT_INLINE V operator()(V x) const {
     return math::expm1(x);
+  }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return math::exp(x);
   }
 };
 
@@ -75,6 +100,11 @@ struct Log : FloatingOp<Cost::high> {
   WEFT_INLINE V operator()(V x) const {
     return math::log(x);
   }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return V(1) / x;
+  }
 };
 
 /// The binary logarithm.
@@ -83,6 +113,11 @@ struct Log2 : FloatingOp<Cost::high> {
   template <float_lanes V>
   WEFT_INLINE V operator()(V x) const {
     return math::log<math::Base2>(x);
+  }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return V(std::numbers::log2e) / x;
   }
 };
 
@@ -93,6 +128,11 @@ struct Log10 : FloatingOp<Cost::high> {
   WEFT_INLINE V operator()(V x) const {
     return math::log<math::Base10>(x);
   }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return V(std::numbers::log10e) / x;
+  }
 };
 
 /// log(1 + x), accurate near 0.
@@ -101,6 +141,11 @@ struct Log1p : FloatingOp<Cost::high> {
   template <float_lanes V>
   WEFT_INLINE V operator()(V x) const {
     return math::log1p(x);
+  }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return V(1) / (V(1) + x);
   }
 };
 
@@ -111,6 +156,11 @@ struct Sin : FloatingOp<Cost::high> {
   WEFT_INLINE V operator()(V x) const {
     return math::sin(x);
   }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return math::cos(x);
+  }
 };
 
 /// The cosine of an angle in radians.
@@ -119,6 +169,11 @@ struct Cos : FloatingOp<Cost::high> {
   template <float_lanes V>
   WEFT_INLINE V operator()(V x) const {
     return math::cos(x);
+  }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return -math::sin(x);
   }
 };
 
@@ -129,6 +184,11 @@ struct Tan : FloatingOp<Cost::high> {
   WEFT_INLINE V operator()(V x) const {
     return math::tan(x);
   }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(Unused /*x*/, V y) {
+    return V(1) + y * y;
+  }
 };
 
 /// The arcsine, in [-pi/2, pi/2].
@@ -137,6 +197,11 @@ struct Asin : FloatingOp<Cost::high> {
   template <float_lanes V>
   WEFT_INLINE V operator()(V x) const {
     return math::asin(x);
+  }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return V(1) / sqrt((V(1) - x) * (V(1) + x));
   }
 };
 
@@ -147,6 +212,11 @@ struct Acos : FloatingOp<Cost::high> {
   WEFT_INLINE V operator()(V x) const {
     return math::acos(x);
   }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return -Asin::derivative(x);
+  }
 };
 
 /// The arctangent, in [-pi/2, pi/2].
@@ -155,6 +225,11 @@ struct Atan : FloatingOp<Cost::high> {
   template <float_lanes V>
   WEFT_INLINE V operator()(V x) const {
     return math::atan(x);
+  }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return V(1) / (V(1) + x * x);
   }
 };
 
@@ -165,6 +240,11 @@ struct Sinh : FloatingOp<Cost::high> {
   WEFT_INLINE V operator()(V x) const {
     return math::sinh(x);
   }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return math::cosh(x);
+  }
 };
 
 /// The hyperbolic cosine.
@@ -173,6 +253,11 @@ struct Cosh : FloatingOp<Cost::high> {
   template <float_lanes V>
   WEFT_INLINE V operator()(V x) const {
     return math::cosh(x);
+  }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return math::sinh(x);
   }
 };
 
@@ -183,6 +268,11 @@ struct Tanh : FloatingOp<Cost::high> {
   WEFT_INLINE V operator()(V x) const {
     return math::tanh(x);
   }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return V(4) * math::logistic(x + x).slope;
+  }
 };
 
 /// The inverse hyperbolic sine.
@@ -191,6 +281,11 @@ struct Asinh : FloatingOp<Cost::high> {
   template <float_lanes V>
   WEFT_INLINE V operator()(V x) const {
     return math::asinh(x);
+  }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return V(1) / math::hypot(x, V(1));
   }
 };
 
@@ -201,6 +296,11 @@ struct Acosh : FloatingOp<Cost::high> {
   WEFT_INLINE V operator()(V x) const {
     return math::acosh(x);
   }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return V(1) / (sqrt(x - V(1)) * sqrt(x + V(1)));
+  }
 };
 
 /// The inverse hyperbolic tangent.
@@ -209,6 +309,11 @@ struct Atanh : FloatingOp<Cost::high> {
   template <float_lanes V>
   WEFT_INLINE V operator()(V x) const {
     return math::atanh(x);
+  }
+
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(V x) {
+    return V(1) / ((V(1) - x) * (V(1) + x));
   }
 };
 
@@ -219,6 +324,12 @@ struct Atan2 : FloatingOp<Cost::high> {
   WEFT_INLINE V operator()(V y, V x) const {
     return math::atan2(y, x);
   }
+
+  template <int I, float_lanes V>
+  static WEFT_INLINE V derivative(By<I> /*by*/, V y, V x) {
+    const V radius = math::hypot(x, y);
+    return select(radius == V(0), V(0), (I == 0 ? x : -y) / radius / radius);
+  }
 };
 
 /// sqrt(x^2 + y^2), without overflow or underflow on the way.
@@ -227,6 +338,11 @@ struct Hypot : FloatingOp<Cost::high> {
   template <float_lanes V>
   WEFT_INLINE V operator()(V x, V y) const {
     return math::hypot(x, y);
+  }
+
+  template <int I, float_lanes V>
+  static WEFT_INLINE V derivative(By<I> /*by*/, V x, V y, V result) {
+    return select(result == V(0), V(0), (I == 0 ? x : y) / result);
   }
 };
 

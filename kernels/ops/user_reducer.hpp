@@ -72,6 +72,7 @@ struct UserReducer : ReducerTraits {
 /// elements.
 template <class Function, element T>
 struct WithIdentity : Op<Domain::values> {
+  static constexpr bool is_users_reduction = true;
   static constexpr const char* name = "with_identity";
 
   template <any_lanes V, any_lanes I, mask_lanes M>

@@ -84,6 +84,16 @@ struct StretchUniform : FloatingOp<Cost::low> {
     // drawn, so its draws go to `low`.
     return select(value < high, value, low);
   }
+
+  static constexpr int slopes[]{0};
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(By<1> /*by*/, V fraction, Unused /*low*/, Unused /*high*/) {
+    return V(1) - fraction;
+  }
+  template <float_lanes V>
+  static WEFT_INLINE V derivative(By<2> /*by*/, V fraction, Unused /*low*/, Unused /*high*/) {
+    return fraction;
+  }
 };
 
 /// The largest value of `T` that is not above a `float` in its range.
@@ -99,6 +109,8 @@ struct RoundDown : FloatingOp<Cost::low> {
     const Bits below = nearest + ((nearest >> 15) << 1) - Bits(1);
     return widen_halves<T>(select(mask_for<Bits>(x < widen_halves<T>(nearest)), below, nearest));
   }
+
+  static constexpr int slopes[]{1};
 };
 
 /// `sqrt(2) erfinv(2 u - 1)`. Complementary words give exactly opposite values.

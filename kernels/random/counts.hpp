@@ -246,6 +246,8 @@ struct PoissonCount : RetryingOp {
   WEFT_INLINE auto operator()(Draws<N> draws, V rate) const {
     return draw_counts<T, PoissonLaw>(draws, convert<double>(rate));
   }
+
+  static constexpr int slopes[]{0, 0};
 };
 
 /// Binomial draws as lanes of `T`.
@@ -257,6 +259,8 @@ struct BinomialCount : RetryingOp {
   WEFT_INLINE auto operator()(Draws<N> draws, Trials n, V p) const {
     return draw_counts<T, BinomialLaw>(draws, convert<double>(n), convert<double>(p));
   }
+
+  static constexpr int slopes[]{0, 0, 0};
 };
 
 }  // namespace weft::detail

@@ -125,8 +125,8 @@ FAULTS = [
     Fault(
         "a sum loses its last split",
         "engine/cpu/traversal.cpp",
-        "split < splits; ++split",
-        "split < splits - 1; ++split",
+        "split != blocked.totals.sets; ++split",
+        "split < blocked.totals.sets - 1; ++split",
     ),
 ]
 

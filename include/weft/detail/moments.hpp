@@ -126,18 +126,25 @@ auto spread_of(const E& e, Divisor divisor) {
   }
 }
 
+/// What a normalisation gives: its values, or else the one number by which it scales each row.
+enum class Normed : std::uint8_t { values, scale };
+
 /// `(e - mean) / sqrt(variance + eps)` over `Slots`.
-template <unsigned Slots, expression E>
+template <unsigned Slots, Normed What = Normed::values, expression E>
 auto standardised(const E& e, double eps) {
   const auto rows = centred<Slots>(e);
-  return own_product(rows.deviations, apply_operation<InverseSpread<double>>(
-                                          mean_square<Slots>(rows.deviations), rows.factor, eps,
-                                          std::sqrt(std::abs(eps))));
+  auto scale = apply_operation<InverseSpread<double>>(mean_square<Slots>(rows.deviations),
+                                                      rows.factor, eps, std::sqrt(std::abs(eps)));
+  if constexpr (What == Normed::scale) {
+    return reusable(std::move(scale)) * rows.factor;
+  } else {
+    return own_product(rows.deviations, std::move(scale));
+  }
 }
 
 /// The same for rows of floats that have been multiplied by `factor`. Deviations are halved, so
 /// that none overflows.
-template <unsigned Slots, expression E, value Factor>
+template <unsigned Slots, Normed What, expression E, value Factor>
 WEFT_HOST_INLINE auto standardised_floats(const E& x, const Factor& factor, double eps) {
   const auto centre = precise_mean<Slots>(x) * 0.5;
   const auto deviations = apply_operation<Deviation>(x, 0.5, as_type<float>(centre));
@@ -145,24 +152,28 @@ WEFT_HOST_INLINE auto standardised_floats(const E& x, const Factor& factor, doub
       apply_operation<CorrectedVariance>(
           fold_slots<SumOfSquares, Slots>(deviations) / count_of<Slots>(x), centre),
       factor, eps / 4, std::sqrt(std::abs(eps / 4)));
+  if constexpr (What == Normed::scale) {
+    return as_type<float>(std::move(scale) * factor * 0.5);
+  } else {
   return apply_operation<OwnProduct>(
       deviations - as_type<float>(apply_operation<RoundingError<float>>(centre)),
       as_type<float>(std::move(scale)));
+  }
 }
 
 /// The same in `float`, for speed. Deviations that underflow matter only beside a tiny `eps`, which
 /// alone pays for a pass to scale each row.
-template <unsigned Slots, narrow_reals E>
+template <unsigned Slots, Normed What = Normed::values, narrow_reals E>
 auto standardised(const E& e, double eps) {
   const auto given = shift_invariant<Slots>(e);
-  return usually(standardised_floats<Slots>(given, 1.0, eps), eps < 0x1p-40, [&] {
+  return usually(standardised_floats<Slots, What>(given, 1.0, eps), eps < 0x1p-40, [&] {
     const auto factor = reusable(apply_operation<RangeFactor<float>>(peak_of<Slots>(abs(given))));
-    return standardised_floats<Slots>(given * factor, factor, eps);
+    return standardised_floats<Slots, What>(given * factor, factor, eps);
   });
 }
 
 /// `x / sqrt(mean(square(x)) + eps)` over `Slots`, for rows that have been multiplied by `factor`.
-template <unsigned Slots, expression E, value Factor>
+template <unsigned Slots, Normed What, expression E, value Factor>
 auto over_root_mean_square(const E& x, const Factor& factor, double eps) {
   using T = real_t<E>;
   const auto squares = [&] {
@@ -172,21 +183,25 @@ auto over_root_mean_square(const E& x, const Factor& factor, double eps) {
       return mean_square<Slots>(x);
     }
   };
-  return own_product(x, as_type<T>(apply_operation<InverseSpread<T>>(squares(), factor, eps,
-                                                                     std::sqrt(std::abs(eps)))));
+  auto scale = apply_operation<InverseSpread<T>>(squares(), factor, eps, std::sqrt(std::abs(eps)));
+  if constexpr (What == Normed::scale) {
+    return as_type<T>(std::move(scale) * factor);
+  } else {
+    return own_product(x, as_type<T>(std::move(scale)));
+  }
 }
 
 /// The same for any rows. A pass to scale each is needed for doubles, and for floats only where a
 /// square that underflows would matter beside `eps`.
-template <unsigned Slots, expression E>
+template <unsigned Slots, Normed What = Normed::values, expression E>
 auto of_unit_mean_square(const E& e, double eps) {
   const auto x = as_type<real_t<E>>(reusable(e));
   const auto scaled = [&] {
     const auto factor = reusable(apply_operation<RangeFactor<real_t<E>>>(peak_of<Slots>(abs(x))));
-    return over_root_mean_square<Slots>(own_product(x, factor), factor, eps);
+    return over_root_mean_square<Slots, What>(own_product(x, factor), factor, eps);
   };
   if constexpr (narrow_reals<E>) {
-    return usually(over_root_mean_square<Slots>(x, 1.0, eps), eps < 0x1p-40, scaled);
+    return usually(over_root_mean_square<Slots, What>(x, 1.0, eps), eps < 0x1p-40, scaled);
   } else {
     return scaled();
   }

@@ -216,6 +216,8 @@ WEFT_HOST_INLINE auto sliced(const N& node, const Subscripts&... subscripts) {
     return with_axes<slicing_order<S, Subscripts...>>(node);
   } else if constexpr (is_stored<N>) {
     return sliced_array(node, std::index_sequence_for<Subscripts...>{}, subscripts...);
+  } else if constexpr (traced_node<N>) {
+    return traced_slice(node, subscripts...);
   } else if constexpr (has_parts<N>) {
     return sliced_in_place(node, std::index_sequence_for<Subscripts...>{}, subscripts...);
   } else if constexpr (Operands::template suits<N>) {
