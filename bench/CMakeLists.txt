@@ -18,7 +18,7 @@ target_link_options(weft_heap_meter PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--as-n
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(harness/heap|dispatch/levels)\\.cpp$")
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  list(FILTER sources EXCLUDE REGEX "/contended/[^/]*$")
+  list(FILTER sources EXCLUDE REGEX "/(contended|gradients)/[^/]*$")
 endif()
 if(NOT weft_has_blas)
   list(FILTER sources EXCLUDE REGEX "/arrays/blas\\.cpp$")

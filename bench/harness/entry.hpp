@@ -57,10 +57,10 @@ struct Runner {
   std::function<void(index_t)> repeat;
   /// The heap that the set-up took, for temporaries.
   index_t set_up_bytes = 0;
-  /// For a contestant in another process: makes one call from a fresh state, copies its results
+  /// For a contestant that allocates its results: makes one call from a fresh state, copies its results
   /// into the problem, and returns its extra memory.
   std::function<index_t()> fetch_results = nullptr;
-  /// For the same: waits until its threads have stopped spinning.
+  /// For one in another process: waits until its threads have stopped spinning.
   std::function<void()> rest = nullptr;
 };
 
@@ -105,6 +105,10 @@ inline constexpr std::array<std::string_view, 12> library_workloads{
 inline constexpr std::array<std::string_view, 6> sampler_workloads{
     "normal", "gamma", "poisson_small", "poisson_large", "binomial_small", "binomial_large"};
 
+/// A value with its gradients, in which PyTorch and JAX take part.
+inline constexpr std::array<std::string_view, 5> gradient_workloads{
+    "grad_bias_gelu", "grad_layer_norm", "grad_kl_rows", "grad_regression", "grad_mixture"};
+
 /// `workload` is named without its group.
 inline bool is_headline(std::string_view workload) {
   return std::ranges::count(headline_workloads, workload) != 0;
@@ -129,6 +133,10 @@ std::unique_ptr<Problem> make_problem(Size size) {
 
 template <std::invocable Call>
 Runner runner_of(Call call, index_t set_up_bytes) {
+  std::function<index_t()> fetch_results;
+  if constexpr (requires { call.fetch_results(); }) {
+    fetch_results = [call] { return call.fetch_results(); };
+  }
   auto repeat = [call = std::move(call)](index_t calls) {
     for (index_t i = 0; i < calls; ++i) {
       call();
@@ -136,7 +144,7 @@ Runner runner_of(Call call, index_t set_up_bytes) {
       std::atomic_signal_fence(std::memory_order_seq_cst);
     }
   };
-  return {std::move(repeat), set_up_bytes};
+  return {std::move(repeat), set_up_bytes, std::move(fetch_results)};
 }
 
 template <problem P, std::invocable Call>

@@ -121,6 +121,7 @@ class PythonPeers {
     if (is_headline(workload)) return {numpy, torch, torch_compile, jax};
     if (std::ranges::count(library_workloads, workload) != 0) return {numpy, torch};
     if (std::ranges::count(sampler_workloads, workload) != 0) return {numpy, torch};
+    if (std::ranges::count(gradient_workloads, workload) != 0) return {torch, torch_compile, jax};
     return {};
   }
 

@@ -167,6 +167,15 @@ inline void add_sampler_targets(TargetList& list) {
   }
 }
 
+/// A value and its gradients, against the value alone and against the fastest peer.
+inline void add_gradient_targets(TargetList& list) {
+  for (const std::string_view workload : gradient_workloads) {
+    const Row row = list.row(workload);
+    list.time("time, gradients", row, Contestant::baseline, 3);
+    list.time("time, gradients", row, row.fastest_peer(), 1 / 1.5);
+  }
+}
+
 /// Iterators are level with pointers, and one binary with a native build, but for 5%.
 inline void add_embedding_targets(TargetList& list) {
   for (const char* workload : {"for_vector", "for_matrix", "accumulate", "transform"})
@@ -205,6 +214,7 @@ inline std::vector<Target> targets_of(const Scores& scores, int threads) {
   add_streaming_targets(list);
   add_array_targets(list);
   add_sampler_targets(list);
+  add_gradient_targets(list);
   add_embedding_targets(list);
   add_small_targets(list);
   list.everyday(1.15, 0.75);

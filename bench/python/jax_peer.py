@@ -1,4 +1,4 @@
-"""The sixteen workloads under `jax.jit`, on the CPU."""
+"""The sixteen workloads and the gradients under `jax.jit`, on the CPU."""
 
 from functools import partial
 
@@ -71,6 +71,32 @@ STATEMENTS: dict[str, Statement] = {
 }
 
 
+def regression(w: Array, b: Array, x: Array, labels: Array) -> Array:
+    return -jnp.take_along_axis(jax.nn.log_softmax(x @ w + b), labels[:, None], -1).mean()
+
+
+def mixture(means: Array, log_spreads: Array, z: Array, x: Array) -> Array:
+    terms = -jnp.square((x[:, None] - means) / jnp.exp(log_spreads)) / 2 - log_spreads
+    joint = jax.nn.log_softmax(z) + (terms - k.LOG_ROOT_TWO_PI).sum(-1)
+    return jax.nn.logsumexp(joint, -1).mean()
+
+
+LOSSES: dict[str, Statement] = {
+    "grad_bias_gelu": lambda x, bias: jax.nn.gelu(x + bias).sum(),
+    "grad_layer_norm": lambda x, g, b, y: jnp.square(STATEMENTS["layer_norm"](x, g, b) - y).mean(),
+    "grad_kl_rows": lambda p, q: kl(p, q).sum(),
+    "grad_regression": regression,
+    "grad_mixture": mixture,
+}
+
+
+def gradient_form(task: Task) -> Form:
+    """The value, and a gradient by each of the first inputs."""
+    both = jax.value_and_grad(LOSSES[task.name], argnums=range(len(task.written) - 1))
+    start = partial(jax.jit(both), *map(jax.device_put, task.inputs))
+    return Form(lambda: jax.block_until_ready(start()), lambda pair: [pair[0], *pair[1]])
+
+
 def adam_form(task: Task) -> Form:
     """Each step is given the buffers of the last, so that it can update them in place."""
     step = jax.jit(adam, donate_argnums=(1, 2, 3))
@@ -87,6 +113,8 @@ def form(task: Task) -> Form:
     """JAX's form of a task."""
     if task.name == "adam":
         return adam_form(task)
+    if task.name in LOSSES:
+        return gradient_form(task)
     statement = STATEMENTS[task.name]
     keywords = task.keywords(statement, jnp.asarray)
     key = [jax.random.key(0)] if task.draws else []

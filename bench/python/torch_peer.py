@@ -11,7 +11,7 @@ from torch._inductor import config, cpu_vec_isa
 
 import constants as k
 from task import Form, Statement, Task
-from torch_statements import STATEMENTS
+from torch_statements import LOSSES, STATEMENTS
 
 
 def chain(a: Tensor, b: Tensor, c: Tensor, d: Tensor, out: Tensor) -> Tensor:
@@ -132,8 +132,23 @@ def bind(statement: Statement, task: Task) -> Form:
     return Form(partial(statement, *inputs, **task.keywords(statement, torch.from_numpy)))
 
 
+def gradient_form(loss: Statement, task: Task) -> Form:
+    """The value, and a gradient by each of the first inputs."""
+    inputs = list(map(torch.from_numpy, task.inputs))
+    varied = [each.requires_grad_() for each in inputs[: len(task.written) - 1]]
+
+    def call() -> list[Tensor]:
+        with torch.enable_grad():
+            value = loss(*inputs)
+            return [value.detach(), *torch.autograd.grad(value, varied)]
+
+    return Form(call, list)
+
+
 def eager_form(task: Task) -> Form:
     """Eager PyTorch's form of a task."""
+    if task.name in LOSSES:
+        return gradient_form(LOSSES[task.name], task)
     return quantized_product(task) if task.name == "qmul" else bind(EAGER[task.name], task)
 
 
@@ -155,5 +170,6 @@ def compiled_form(task: Task) -> Form:
     """The form under `torch.compile`, for these extents and this many threads only."""
     require_vector_code()
     options = {"cpp.threads": torch.get_num_threads()}
-    statement = torch.compile(COMPILED[task.name], dynamic=False, fullgraph=True, options=options)
-    return bind(statement, task)
+    natural = (COMPILED | LOSSES)[task.name]
+    statement = torch.compile(natural, dynamic=False, fullgraph=True, options=options)
+    return gradient_form(statement, task) if task.name in LOSSES else bind(statement, task)

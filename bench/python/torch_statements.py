@@ -1,4 +1,4 @@
-"""The sixteen workloads as natural statements in PyTorch, for the CPU and for the GPU."""
+"""The sixteen workloads and some losses as natural statements in PyTorch, for the CPU and for the GPU."""
 
 from collections.abc import Callable
 from typing import Any
@@ -58,4 +58,19 @@ STATEMENTS: dict[str, Callable[..., Any]] = {
     "monte_carlo": monte_carlo,
     "next_token": lambda z: torch.multinomial((z / k.TEMPERATURE).softmax(-1), 1),
     "qmul": qmul,
+}
+
+
+def mixture(means: Tensor, log_spreads: Tensor, z: Tensor, x: Tensor) -> Tensor:
+    """The mean log-likelihood of points under normal components with diagonal covariances."""
+    terms = -((x[:, None] - means) / log_spreads.exp()).square() / 2 - log_spreads
+    return (z.log_softmax(-1) + (terms - k.LOG_ROOT_TWO_PI).sum(-1)).logsumexp(-1).mean()
+
+
+LOSSES: dict[str, Callable[..., Any]] = {
+    "grad_bias_gelu": lambda x, bias: STATEMENTS["bias_gelu"](x, bias).sum(),
+    "grad_layer_norm": lambda x, g, b, y: functional.mse_loss(STATEMENTS["layer_norm"](x, g, b), y),
+    "grad_kl_rows": lambda p, q: kl(p, q).sum(),
+    "grad_regression": lambda w, b, x, labels: functional.cross_entropy(b.addmm(x, w), labels),
+    "grad_mixture": mixture,
 }

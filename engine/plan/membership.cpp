@@ -125,18 +125,27 @@ class MemberSearch {
   MemberSearch(const Program& program, const Member& last, const Candidates& candidates)
       : program_(program), candidates_(candidates), members_{last} {}
 
+  /// A pass may have its operands in common only with one before it, which a second sweep knows.
   List<Member, 2> find() && {
-    for (int index = members_[0].pass - 1; index >= 0; --index) {
-      if (candidates_.taken_by[index] >= 0) continue;
-      std::optional<Member> member = as_local(index);
-      if (!member && candidates_.have_outputs) member = as_output(index);
-      if (member && can_wait(index) && !has_conflict(*member)) members_.push_back(*member);
+    sweep();
+    if (candidates_.have_outputs) {
+      found_before_ = std::exchange(members_, {members_[0]});
+      sweep();
     }
     std::ranges::reverse(members_);
     return std::move(members_);
   }
 
  private:
+  void sweep() {
+    for (int index = members_[0].pass - 1; index >= 0; --index) {
+      if (candidates_.taken_by[index] >= 0) continue;
+      std::optional<Member> member = as_local(index);
+      if (!member && candidates_.have_outputs) member = as_output(index);
+      if (member && can_wait(index) && !has_conflict(*member)) members_.push_back(*member);
+    }
+  }
+
   [[nodiscard]] const Loop& loop_of(int index) const { return program_.passes[index].loop; }
 
   /// A pass whose result is read by members only, and only within the block just computed.
@@ -154,7 +163,8 @@ class MemberSearch {
         pass.optional != StageId{} || pass.loop.maps_lines()) {
       return std::nullopt;
     }
-    auto slots = slots_in_common(pass.loop);
+    auto slots = slots_in_common(pass.loop, members_);
+    if (!slots) slots = slots_in_common(pass.loop, found_before_);
     if (!slots) return std::nullopt;
     Member member{index, std::move(*slots), Member::Result::by_block};
     if (!pass.loop.folds() || has_own_totals(program_, member)) return member;
@@ -164,8 +174,8 @@ class MemberSearch {
     return member;
   }
 
-  [[nodiscard]] std::optional<SlotList> slots_in_common(const Loop& loop) const {
-    for (const Member& member : members_) {
+  [[nodiscard]] std::optional<SlotList> slots_in_common(const Loop& loop, const List<Member, 2>& members) const {
+    for (const Member& member : members) {
       for (const LoopOperand& known : loop_of(member.pass).operands) {
         for (const LoopOperand& own : loop.operands) {
           if (!have_same_origin(own, known)) continue;
@@ -206,6 +216,7 @@ class MemberSearch {
   const Program& program_;
   const Candidates& candidates_;
   List<Member, 2> members_;
+  List<Member, 2> found_before_;
 };
 
 }  // namespace

@@ -69,6 +69,12 @@ auto converted(const N& node) {
   }
 }
 
+template <std::same_as<float> T, tree_node N>
+  requires std::same_as<typename N::value_type, float>
+N converted(const Map<double, Cast<double>, N>& widened) {
+  return only_child(widened);
+}
+
 /// The product of the chain rule; see `Chained`.
 template <bool Selects = false, tree_node G, tree_node Slope>
 auto chained(const G& gradient, const Slope& slope) {
