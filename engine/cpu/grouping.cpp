@@ -141,11 +141,22 @@ class Grouper {
     return chunk;
   }
 
+  /// A fold across blocks passes over its totals once for each block, which for long rows costs
+  /// more than a larger block does.
+  [[nodiscard]] index_t indices_that_fit(const Group& group) const {
+    constexpr index_t rows_for_totals = 8;
+    const index_t bytes = bytes_per_index(group);
+    const auto folds_across = [&](const Member& member) { return reduces_blocks(program_, member); };
+    if (!candidates_.have_outputs || std::ranges::none_of(group.members, folds_across))
+      return block_bytes / bytes;
+    return std::max(block_bytes / bytes, std::min(rows_for_totals, rows_for_totals * block_bytes / bytes));
+  }
+
   void choose_chunk(Group& group) const {
     const index_t extent = group.extents.back();
     const index_t wanted = blocks_wanted(group);
     index_t chunk = ceil_div(extent, ceil_div(wanted, group.blocks() / extent));
-    if (group.members.size() > 1) chunk = std::min(chunk, block_bytes / bytes_per_index(group));
+    if (group.members.size() > 1) chunk = std::min(chunk, indices_that_fit(group));
     chunk = std::max(chunk, shortest_chunk(group));
     // Whole batches of the loops that have only these axes, or whole registers of rows.
     for (const index_t unit : {max_batch, index_t{8}}) {

@@ -10,6 +10,8 @@ const char* method_text(Method method, const Block& block) {
       return "all zeros";
     case Method::small:
       return "by weft's kernel, since it is small";
+    case Method::narrow:
+      return "by weft's kernel, since it has few columns";
     case Method::unsuited:
       return "by weft's kernel, for its type, extents or strides";
     case Method::no_blas:

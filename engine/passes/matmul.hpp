@@ -17,17 +17,25 @@ Plan describe_batch(const Batch& batch, int lanes, const Cpu& executor);
 
 inline namespace WEFT_PACK_NAMESPACE {
 
+/// The products of a pass, as this target's kernel sees them.
+template <tree_node Result, tree_node A, tree_node B>
+products::Batch batch_for_cpu(const Result& result, const A& a, const B& b) {
+  products::Batch batch = MatrixProduct::batch_of(result, a, b);
+  batch.first.is_narrow = products::Kernel<typename Result::value_type>::is_narrow(batch.first);
+  return batch;
+}
+
 template <tree_node Result, tree_node A, tree_node B>
 void run_pass(const MatrixProduct& /*pass*/, const Cpu& executor, const Result& result, const A& a,
               const B& b) {
-  products::multiply(MatrixProduct::batch_of(result, a, b),
+  products::multiply(batch_for_cpu(result, a, b),
                      &products::Kernel<typename Result::value_type>::run, executor.threads);
 }
 
 template <tree_node Result, tree_node A, tree_node B>
 Plan describe_pass(const MatrixProduct& /*pass*/, const Cpu& executor, const Result& result,
                    const A& a, const B& b) {
-  return products::describe_batch(MatrixProduct::batch_of(result, a, b),
+  return products::describe_batch(batch_for_cpu(result, a, b),
                                   register_bytes / int{sizeof(*result.data)}, executor);
 }
 

@@ -52,8 +52,7 @@ bool is_rounded_fold(const FlatNode& flat) {
 /// The one input of the stage `flat`, if that only copies it.
 std::optional<FlatNode> copied_node(const FlatNode& flat) {
   const StageType& type = *flat.stage;
-  if (type.node_count != 2 || type.kernel == nullptr ||
-      type.kernel->formula->kind != Token::Kind::input) {
+  if (type.node_count != 2 || type.kernel == nullptr || !type.kernel->only_copies()) {
     return std::nullopt;
   }
   const Flattened copy(flat);

@@ -318,6 +318,26 @@ bool add_statements(Program& program, std::span<const Assignment> assignments, b
   return true;
 }
 
+/// Where a call only copies what the one before it has computed, and nothing else reads that, the
+/// earlier one writes to the copy's place instead.
+void drop_copies(Loop& loop) {
+  auto& calls = loop.calls;
+  for (int index = calls.count() - 1; index > 0; --index) {
+    const KernelCall& copy = calls[index];
+    const int source = calls[index - 1].operands.back();
+    const auto reads = [source](const KernelCall& call) {
+      return std::ranges::count(call.operands, source) != 0;
+    };
+    if (!copy.kernel->only_copies() || copy.operands[0] != source ||
+        loop.operands[source].kind != LoopOperand::Kind::temporary || loop.fold.values == source ||
+        std::any_of(calls.begin() + index + 1, calls.end(), reads)) {
+      continue;
+    }
+    calls[index - 1].operands.back() = copy.operands.back();
+    calls.erase(calls.begin() + index);
+  }
+}
+
 /// Moves to the end each small pass that no large one waits for, so that the large ones are
 /// neighbours and can share a loop or a group. Checks of data stay before what they guard.
 void put_small_passes_last(Program& program) {
@@ -387,6 +407,7 @@ Program plan_program(std::span<const Assignment> assignments, bool check_data,
   if (std::ranges::any_of(sharing.lets, &Let::is_kept)) {
     for (int pass = program.passes.count() - 1; pass >= 0; --pass) join_sole_reader(program, pass);
   }
+  for (Pass& pass : program.passes) drop_copies(pass.loop);
   return program;
 }
 

@@ -93,6 +93,7 @@ int threads_of(const Batch& batch, int most) {
 Method method_of(const Block& block) {
   if (block.k == 0) return Method::no_terms;
   if (block.volume() < least_blas_volume) return Method::small;
+  if (block.is_narrow) return Method::narrow;
   if (!suits_blas(block)) return Method::unsuited;
   if (blas_layout(block.a, block.m, block.k) && blas_layout(block.b, block.k, block.n))
     return Method::blas;

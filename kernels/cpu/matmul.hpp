@@ -10,8 +10,8 @@ namespace weft::detail::products {
 /// weft's own code for a block whose `k` is not 0, as the user's compiler has made it.
 using OwnKernel = void (*)(const Block& block);
 
-/// The code that computes a batch. Each of the first four is a reason for weft's own.
-enum class Method : std::uint8_t { no_terms, small, unsuited, no_blas, blas, blas_on_copies };
+/// The code that computes a batch. Each of the first five is a reason for weft's own.
+enum class Method : std::uint8_t { no_terms, small, narrow, unsuited, no_blas, blas, blas_on_copies };
 
 /// How a batch runs.
 struct Course {

@@ -38,7 +38,9 @@ class Kernel {
   /// An `OwnKernel`.
   static void run(const Block& block) {
     const bool has_dense_rows = block.b.column == 1 || block.n == 1;
-    if (block.is_vector && block.b.column != 1) {
+    if (block.is_narrow) {
+      for (index_t i = 0; i != block.count; ++i) narrow(block.products(i, 1));
+    } else if (block.is_vector && block.b.column != 1) {
       dots(block);
     } else if (block.is_vector && block.c_row > index_t{4} * widest) {
       along_rows(block);
@@ -47,6 +49,12 @@ class Kernel {
     } else {
       in_runs</*Packs=*/true>(block, depth, 1);
     }
+  }
+
+  /// Whether a product is narrow. A BLAS would copy its left side, to read that copy just once.
+  static bool is_narrow(const Block& block) {
+    return std::floating_point<T> && register_bytes >= 32 && block.n > 1 && block.n <= line &&
+           block.m >= 64 && block.k >= 32 && (block.a.column == 1 || block.a.row == 1);
   }
 
  private:
@@ -61,6 +69,39 @@ class Kernel {
   static constexpr index_t vector_depth = 8;
   /// The columns that `dots` reads at once.
   static constexpr int side_by_side = 4;
+
+  /// The lanes for a row of a narrow product.
+  static constexpr int line = usable_lanes<T>(cache_line / int{sizeof(T)});
+
+  /// The left side is read where it lies; down its columns, it must be prefetched. Each row of the right side
+  /// is filled up with copies of an element, and so are the sums of a band of rows.
+  static void narrow(const Block& block) {
+    constexpr int height = register_bytes >= cache_line ? 2 * tallest : tallest;
+    constexpr index_t most_rows = 504;
+    constexpr index_t most_terms = 512;
+    alignas(cache_line) T sums[most_rows * line];
+    alignas(cache_line) T panel[most_terms * line];
+    const index_t terms = block.a.column == 1 ? ceil_div(block.k, ceil_div(block.k, most_terms)) : most_terms / 4;
+    for (index_t row = 0; row < block.m; row += most_rows) {
+      Block band = block.rows(row, std::min(most_rows, block.m - row));
+      band.c_row = line;
+      for (index_t term = 0; term < block.k; term += terms) {
+        const Block run = band.terms(term, std::min(terms, block.k - term));
+        const T* const b = static_cast<const T*>(run.b.data);
+        for (index_t i = 0; i != run.k; ++i) {
+          Pack<T, line>(b[i * run.b.row]).store(panel + i * line);
+          for (index_t j = 1; j != run.n; ++j) panel[i * line + j] = b[i * run.b.row + j * run.b.column];
+        }
+        if (block.a.column == 1) {
+          tiles<line, height>(run, 0, panel, line, sums, term != 0);
+        } else {
+          tiles<line, height, /*Prefetches=*/true>(run, 0, panel, line, sums, term != 0);
+        }
+      }
+      for (index_t i = 0; i != band.m; ++i)
+        std::copy_n(sums + i * line, block.n, static_cast<T*>(band.c) + i * block.c_row);
+    }
+  }
 
   /// Small products go through each tile's code together, as many as L1 holds.
   static index_t products_at_once(const Block& block) {
@@ -117,12 +158,12 @@ class Kernel {
   }
 
   /// The rows of a panel from `row` on, in ever lower tiles.
-  template <int Width, int Height = tallest>
+  template <int Width, int Height = tallest, bool Prefetches = false>
   static void tiles(const Block& block, index_t row, const T* b, index_t b_row, T* c, bool adds) {
     for (; row + Height <= block.m; row += Height) {
       const T* const a = static_cast<const T*>(block.a.data) + row * block.a.row;
       for (index_t i = 0; i != block.count; ++i) {
-        tile<Width>(block, a + i * block.a.next, b + i * block.b.next, b_row,
+        tile<Width, Prefetches>(block, a + i * block.a.next, b + i * block.b.next, b_row,
                     c + i * block.c_next + row * block.c_row, adds,
                     std::make_integer_sequence<int, Height>{});
       }
@@ -133,7 +174,7 @@ class Kernel {
     }
   }
 
-  template <int Width, int... Row>
+  template <int Width, bool Prefetches = false, int... Row>
   static WEFT_HOST_INLINE void tile(const Block& block, const T* a, const T* b, index_t b_row, T* c,
                                     bool adds, std::integer_sequence<int, Row...> /*rows*/) {
     using V = Pack<T, Width>;
@@ -142,6 +183,7 @@ class Kernel {
     const index_t c_row = block.c_row;
     [&](auto... total) WEFT_INLINED {
       for (index_t term = 0, terms = block.k; term != terms; ++term) {
+        if constexpr (Prefetches) __builtin_prefetch(a + term * a_column + 4 * line);
         V right = V::load(b + term * b_row);
         ((total = plus_product(total, V(a[term * a_column + Row * a_row]), right)), ...);
       }

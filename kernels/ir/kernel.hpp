@@ -79,6 +79,8 @@ struct Kernel {
   const char* instructions;
   bool takes_run = false;  ///< Whether its first input may be a `run_address`.
   bool is_masked = false;  ///< Whether it leaves some elements of its output unwritten.
+
+  [[nodiscard]] bool only_copies() const { return formula->kind == Token::Kind::input; }
 };
 
 /// A block of a reduction: rows of consecutive values, and the consecutive totals (accumulators)

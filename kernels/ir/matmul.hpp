@@ -32,6 +32,7 @@ struct Block {
   index_t c_next = 0;
   ElementType type{};
   bool is_vector = false;  ///< Whether `m` was 1 before the block was cut.
+  bool is_narrow = false;  ///< Whether it has many rows, each of which fits a cache line of lanes.
 
   /// `number` of the products, from `first` on.
   [[nodiscard]] Block products(index_t first, index_t number) const;

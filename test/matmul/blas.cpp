@@ -51,7 +51,7 @@ TEST_CASE("callers with different thread counts multiply at once") {
   if (set_count != nullptr) set_count(2);
 #endif
   const auto a = filled(700, 400);
-  const auto b = filled(400, 8);
+  const auto b = filled(400, 18);
   const Numbers expected = plain_product(numbers_of(a), numbers_of(b));
   std::atomic<int> wrong{0};
   const auto multiply = [&](int threads) {

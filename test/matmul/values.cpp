@@ -72,6 +72,13 @@ TEST_CASE("products that are larger than a block of rows, of terms or of copies"
   check_matrices(filled(33, 34), flip(filled(34, 515)));
 }
 
+TEST_CASE_TEMPLATE("a product with few columns, past a band of rows and a run of terms", T, float, double) {
+  for (const index_t n : {2, 7, 8, 16}) check_layouts<T>(67, 260, n);
+  check_product(filled<T>(523, 530).view(), filled<T>(530, 5).view());
+  check_product(transpose(filled<T>(530, 523)), filled<T>(530, 5).view());
+  check_stacks(filled(2, 1, 70, 90), filled(1, 3, 90, 6), 3);
+}
+
 TEST_CASE("vectors and batches follow NumPy") {
   for (const index_t n : {3, 40}) {
     const auto v = filled(n);
