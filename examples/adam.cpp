@@ -1,57 +1,62 @@
-// Minimises a loss with Adam. A step updates both moments and the weights in one pass over memory.
+// Fits a logistic regression with Adam. The gradients are lazy, so that one statement computes them
+// and updates all the parameters.
 #include <cmath>
 #include <cstdio>
 #include <exception>
+#include <tuple>
 
-#include <weft/weft.hpp>
+#include <weft/grad.hpp>
 
-using Vector = weft::Tensor<float, weft::dyn>;
+using weft::axis;
+using weft::dyn;
 
 namespace {
 
-class Adam {
- public:
-  Adam(weft::index_t size, double rate)
-      : m_(weft::zeros<float>(size)), v_(weft::zeros<float>(size)), rate_(rate) {}
+/// Values that are fitted, and Adam's two moments of their gradient.
+template <weft::index_t... Extents>
+struct Parameter {
+  weft::Tensor<float, Extents...> values;
+  weft::Tensor<float, Extents...> m = zeros_like(values);
+  weft::Tensor<float, Extents...> v = zeros_like(values);
 
-  /// The gradient may be lazy, and then it is never stored.
-  void step(Vector& weights, const weft::expression auto& gradient) {
-    ++steps_;
-    const auto m_hat = m_ / (1 - std::pow(beta1, steps_));
-    const auto v_hat = v_ / (1 - std::pow(beta2, steps_));
-    // The stores act in order, so the last one reads the new moments.
-    fuse(store(m_, beta1 * m_ + (1 - beta1) * gradient),
-         store(v_, beta2 * v_ + (1 - beta2) * square(gradient)),
-         store(weights, weights - rate_ * m_hat / (sqrt(v_hat) + epsilon)));
+  /// The stores of step `t`, counted from 1. They act in order, so the last reads the new moments.
+  auto step(const weft::expression auto& gradient, int t) {
+    constexpr double rate = 0.05;
+    constexpr double beta1 = 0.9;
+    constexpr double beta2 = 0.999;
+    const auto m_hat = m / (1 - std::pow(beta1, t));
+    const auto v_hat = v / (1 - std::pow(beta2, t));
+    return std::tuple{store(m, beta1 * m + (1 - beta1) * gradient),
+                      store(v, beta2 * v + (1 - beta2) * square(gradient)),
+                      store(values, values - rate * m_hat / (sqrt(v_hat) + 1e-8))};
   }
-
- private:
-  static constexpr double beta1 = 0.9;
-  static constexpr double beta2 = 0.999;
-  static constexpr double epsilon = 1e-8;
-
-  Vector m_;
-  Vector v_;
-  double rate_;
-  int steps_ = 0;
 };
 
 }  // namespace
 
 int main() try {
-  constexpr weft::index_t size = 100'000;
-  const Vector target = weft::linspace<float>(-1, 2, size);
-  Vector weights = weft::zeros<float>(size);
-  Adam adam(size, 0.1);
+  constexpr weft::index_t samples = 10'000;
+  constexpr weft::index_t features = 32;
+  const auto frequency = sqrt(weft::linspace<double>(1, 5, features));
+  const weft::Tensor x =
+      cast<float>(sin(weft::arange<double>(samples)(weft::all, weft::newaxis) * frequency));
+  const weft::Tensor y = vecdot(x, weft::linspace<float>(-1, 1, features)) > 1;
 
-  // Trees see later writes to their tensors, so these two follow the weights.
-  const auto loss = mean(square(weights - target)) / 2;
-  const auto gradient = (weights - target) / size;
+  const auto loss = [&](auto w, auto b) {
+    return -mean(weft::Bernoulli(logits(sum(x * w, axis<-1>) + b)).log_prob(y));
+  };
+  Parameter<dyn> w{weft::zeros<float>(features)};
+  Parameter<> b{weft::zeros<float>()};
+  // Trees see later writes to their tensors, so these follow the parameters.
+  const auto [dw, db] = grad(loss, w.values, b.values);
 
-  std::puts("step        loss");
-  for (int step = 0; step <= 100; ++step) {
-    if (step % 20 == 0) std::printf("%4d %11.4e\n", step, loss.item());
-    adam.step(weights, gradient);
+  std::puts("step      loss      bias");
+  for (int t = 0; t <= 100; ++t) {
+    if (t % 20 == 0)
+      std::printf("%4d %9.5f %9.5f\n", t, loss(w.values, b.values).item(), b.values.item());
+    // Within one fuse, both gradients are those at the old parameters.
+    std::apply([](const auto&... stores) { fuse(stores...); },
+               std::tuple_cat(w.step(dw, t + 1), b.step(db, t + 1)));
   }
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

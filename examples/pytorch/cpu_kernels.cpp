@@ -9,13 +9,21 @@ void bias_gelu_on_cpu(const Matrix<T>& out, const Matrix<const T>& x, const Vect
   assign(out, bias_gelu(x, bias), weft::Cpu{.threads = threads});
 }
 
-template void bias_gelu_on_cpu(const Matrix<float>&, const Matrix<const float>&,
-                               const Vector<const float>&, int);
-template void bias_gelu_on_cpu(const Matrix<double>&, const Matrix<const double>&,
-                               const Vector<const double>&, int);
-template void bias_gelu_on_cpu(const Matrix<weft::float16>&, const Matrix<const weft::float16>&,
-                               const Vector<const weft::float16>&, int);
-template void bias_gelu_on_cpu(const Matrix<weft::bfloat16>&, const Matrix<const weft::bfloat16>&,
-                               const Vector<const weft::bfloat16>&, int);
+template <weft::element T>
+void gradients_on_cpu(const Matrix<T>& by_x, const Vector<T>& by_bias,
+                      const Matrix<const T>& gradient, const Matrix<const T>& x,
+                      const Vector<const T>& bias, int threads) {
+  const auto [dx, db] = bias_gelu_gradients(gradient, x, bias);
+  fuse(weft::Cpu{.threads = threads}, store(by_x, dx), store(by_bias, db));
+}
+
+#define WEFT_OPS_INSTANTIATE(T)                                                                   \
+  template void bias_gelu_on_cpu(const Matrix<T>&, const Matrix<const T>&, const Vector<const T>&, int); \
+  template void gradients_on_cpu(const Matrix<T>&, const Vector<T>&, const Matrix<const T>&, const Matrix<const T>&, const Vector<const T>&, int)
+
+WEFT_OPS_INSTANTIATE(float);
+WEFT_OPS_INSTANTIATE(double);
+WEFT_OPS_INSTANTIATE(weft::float16);
+WEFT_OPS_INSTANTIATE(weft::bfloat16);
 
 }  // namespace weft_ops

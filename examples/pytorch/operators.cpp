@@ -20,6 +20,15 @@ void run_on_cpu(const at::Tensor& out, const at::Tensor& x, const at::Tensor& bi
   });
 }
 
+void backward_on_cpu(const at::Tensor& by_x, const at::Tensor& by_bias, const at::Tensor& gradient,
+                     const at::Tensor& x, const at::Tensor& bias) {
+  with_type_of(x, [&]<weft::element T>(T /*type*/) {
+    gradients_on_cpu<T>(weft::view<T, dyn, dyn>(by_x), weft::view<T, dyn>(by_bias),
+                        weft::view<const T, dyn, dyn>(gradient), weft::view<const T, dyn, dyn>(x),
+                        weft::view<const T, dyn>(bias), at::get_num_threads());
+  });
+}
+
 /// The old `x` is gone after the write, so there can be no gradient.
 void in_place_under_autograd(c10::DispatchKeySet keys, at::Tensor& x, const at::Tensor& bias) {
   TORCH_CHECK(!at::GradMode::is_enabled() || !(x.requires_grad() || bias.requires_grad()),
@@ -37,9 +46,10 @@ TORCH_LIBRARY(weft_ops, library) {
   library.set_python_module("weft_ops");
   library.def("bias_gelu(Tensor x, Tensor bias) -> Tensor");
   library.def("bias_gelu_(Tensor(a!) x, Tensor bias) -> ()");
+  library.def("bias_gelu_backward(Tensor gradient, Tensor x, Tensor bias) -> (Tensor, Tensor)");
 }
 
-TORCH_LIBRARY_IMPL(weft_ops, CPU, library) { implement<run_on_cpu>(library); }
+TORCH_LIBRARY_IMPL(weft_ops, CPU, library) { implement<run_on_cpu, backward_on_cpu>(library); }
 
 TORCH_LIBRARY_IMPL(weft_ops, Autograd, library) {
   library.impl("bias_gelu_", &in_place_under_autograd);

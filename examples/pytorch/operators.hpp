@@ -1,7 +1,8 @@
-// The two operators, given a function that runs the kernel on some device.
+// The operators, given the functions that run their kernels on some device.
 #pragma once
 
 #include <concepts>
+#include <tuple>
 
 #include <ATen/ops/empty.h>
 #include <torch/library.h>
@@ -12,6 +13,10 @@ namespace weft_ops {
 
 /// Writes the result for `x` and `bias` to `out`.
 using Kernel = void(const at::Tensor& out, const at::Tensor& x, const at::Tensor& bias);
+
+/// Writes the gradients by `x` and by `bias`, from the one by the result.
+using GradientKernel = void(const at::Tensor& by_x, const at::Tensor& by_bias,
+                            const at::Tensor& gradient, const at::Tensor& x, const at::Tensor& bias);
 
 /// Calls `run` with a value of weft's type for the elements of `x`.
 template <std::invocable<float> Run>
@@ -51,10 +56,21 @@ void in_place(at::Tensor& x, const at::Tensor& bias) {
   Run(x, x, bias);
 }
 
-template <Kernel Run>
+template <GradientKernel Run>
+std::tuple<at::Tensor, at::Tensor> backward(const at::Tensor& gradient, const at::Tensor& x,
+                                            const at::Tensor& bias) {
+  refuse_tangents(gradient, x);
+  at::Tensor by_x = at::empty(x.sizes(), x.options());
+  at::Tensor by_bias = at::empty(bias.sizes(), bias.options());
+  Run(by_x, by_bias, gradient, x, bias);
+  return {by_x, by_bias};
+}
+
+template <Kernel Run, GradientKernel RunBackward>
 void implement(torch::Library& library) {
   library.impl("bias_gelu", &into_new<Run>);
   library.impl("bias_gelu_", &in_place<Run>);
+  library.impl("bias_gelu_backward", &backward<RunBackward>);
 }
 
 }  // namespace weft_ops

@@ -26,7 +26,7 @@ def table(text):
 
 
 def check_option_pricing(output):
-    strike, price, error = table(output).T
+    strike, price, error, *greeks = table(output).T
     assert_array_equal(strike, [80, 100, 120])
     spot, rate, volatility, years, paths = 100, 0.05, 0.2, 2, 1e6
     spread, discount = volatility * np.sqrt(years), np.exp(-rate * years)
@@ -40,6 +40,11 @@ def check_option_pricing(output):
     )
     assert_allclose(error, np.sqrt((mean_square - black_scholes**2) / paths), rtol=0.01)
     assert_array_less(abs(price - black_scholes), SIGMAS * error)
+    vega = spot * stats.norm.pdf(d1) * np.sqrt(years)
+    rho = years * strike * discount * cdf(d1 - spread)
+    theta = -(vega * volatility / 2 + rho * rate) / years
+    # The noisiest is vega at the lowest strike, whose standard error is 0.7% of it.
+    assert_allclose(greeks, [cdf(d1), vega, rho, theta], rtol=SIGMAS * 0.007)
 
 
 def check_asian_option(output):
@@ -103,18 +108,19 @@ def check_heat(output):
 
 
 def check_adam(output):
-    step, loss = table(output).T
-    assert_array_equal(step, range(0, 101, 20))
-    target = np.linspace(-1, 2, 100_000)
-    weights, m, v = np.zeros((3, target.size))
-    losses = []
+    x = np.sin(np.arange(10_000)[:, None] * np.sqrt(np.linspace(1, 5, 32)))
+    y = x @ np.linspace(-1, 1, 32) > 1
+    x = np.column_stack([x, np.ones(len(x))])
+    weights, m, v = np.zeros((3, 33))
+    rows = []
     for t in range(1, 102):
-        losses.append(np.mean((weights - target) ** 2) / 2)
-        gradient = (weights - target) / target.size
+        z = x @ weights
+        rows.append([t - 1, np.mean(np.logaddexp(0, z) - y * z), weights[-1]])
+        gradient = (special.expit(z) - y) @ x / len(x)
         m = 0.9 * m + 0.1 * gradient
         v = 0.999 * v + 0.001 * gradient**2
-        weights -= 0.1 * m / (1 - 0.9**t) / (np.sqrt(v / (1 - 0.999**t)) + 1e-8)
-    assert_allclose(loss, losses[::20], rtol=1e-3)
+        weights -= 0.05 * m / (1 - 0.9**t) / (np.sqrt(v / (1 - 0.999**t)) + 1e-8)
+    assert_allclose(table(output), rows[::20], rtol=1e-3)
 
 
 def token_probabilities(penalty, temperature, k, p):

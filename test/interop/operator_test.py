@@ -38,6 +38,22 @@ class Operators(unittest.TestCase):
         ]
         self.assertTrue(torch.autograd.gradcheck(bias_gelu, given))
 
+    def test_the_gradients_in_each_type_and_layout(self):
+        for dtype in (torch.float32, torch.float64, torch.float16, torch.bfloat16):
+            for x, bias in [*operands(dtype), (torch.randn(9, 5).to(dtype), torch.ones(1).to(dtype))]:
+                given = x.requires_grad_(), bias.requires_grad_()
+                for seed in (torch.randn(x.shape).to(dtype), x.new_ones(()).expand(x.shape)):
+                    by_x, by_bias = torch.autograd.grad(bias_gelu(*given), given, seed)
+                    expected = torch.autograd.grad(reference(*given), given, seed)
+                    assert_close(by_x, expected[0])
+                    assert_close(by_bias / 30, expected[1] / 30)
+
+    def test_a_second_derivative_is_refused(self):
+        x = torch.ones(2, 3, requires_grad=True)
+        (slope,) = torch.autograd.grad(bias_gelu(x, torch.ones(3)).sum(), x, create_graph=True)
+        with self.assertRaisesRegex(RuntimeError, "no second derivative"):
+            (slope * x).sum().backward()
+
     def test_torch_compile_takes_both_without_a_break(self):
         def both(x, bias):
             y = bias_gelu(x * 2, bias)
