@@ -98,6 +98,8 @@ endif()
 if(WEFT_TEST_QUICKLY)
   # Sweeps over many sizes and scales, of what `reductions` tries at a few.
   list(FILTER sources EXCLUDE REGEX "^(accuracy/|nest/(pair|row)_sums)")
+  # Each of these takes about a minute to compile.
+  list(FILTER sources EXCLUDE REGEX "^gradients/(distributions|gamma_family|passes|rearranging)")
 endif()
 if(NOT TARGET weft_archives)
   list(FILTER sources EXCLUDE REGEX "^archives/")

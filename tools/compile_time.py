@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures how long weft takes to compile, beside Eigen and against the size of a tree.
+"""Measures how long weft takes to compile, beside Eigen, by the size of a tree and for gradients.
 
 Times are the compiler's CPU seconds at -O2, the least of several runs.
 """
@@ -44,6 +44,17 @@ class Library:
 EIGEN = Library("Eigen", "Eigen/Core", "Eigen::Map<Eigen::ArrayXf>({}, n)", "y = {}")
 PORTABLE = Library("weft, portable", "weft/weft.hpp", "weft::view({}, n)", "assign(y, {})")
 VC = Library("weft, Vc", PORTABLE.header, PORTABLE.view, PORTABLE.assignment, ("-DWEFT_USE_VC",))
+GRADIENTS = Library("gradients", "weft/grad.hpp", PORTABLE.view, "{}")
+
+# Each is a function of `x`, a matrix, and of the vectors `u` and `v`. `m` is a constant matrix.
+LOSSES = {
+    "bias_gelu": "sum(gelu(x + u))",
+    "layer_norm": "mean(square(layer_norm(x) * u + v - m))",
+    "kl_rows": "sum(kl_divergence(Categorical(logits(u)), Categorical(logits(x))))",
+    "regression": "-mean(Categorical(logits(matmul(m, x) + u)).log_prob(cast<long>(d)))",
+    "mixture": "mean(logsumexp(log_softmax(v)"
+    " + sum(Normal(x, exp(u)).log_prob(m(all, newaxis)), axis<-1>), axis<-1>))",
+}
 
 
 def formula(nodes: int, rng: random.Random, *, is_chain: bool = False) -> str:
@@ -110,6 +121,23 @@ def report_growth(compiler: Compiler, sizes: list[int]) -> None:
         print(row)
 
 
+def report_gradients(compiler: Compiler) -> None:
+    print(f"{'':16}{'a file with the value':>22}{'with its gradients':>20}{'ratio':>8}")
+    for name, loss in LOSSES.items():
+        start = (
+            "using namespace weft; auto w = view(pa, n, n), m = view(py, n, n);"
+            f"auto f = [&](auto x, auto u, auto v) {{ return {loss}; }};"
+        )
+        value, both = (
+            compiler.seconds(GRADIENTS, [start + statement])
+            for statement in (
+                "*py = f(w, b, c).item()",
+                "*py = std::get<0>(value_and_grad(f, w, b, c)).item()",
+            )
+        )
+        print(f"{name:16}{value:20.2f} s{both:18.2f} s{both / value:7.2f}x")
+
+
 def positive(text: str) -> int:
     if int(text) < 1:
         message = f"{text} is less than 1"
@@ -120,7 +148,7 @@ def positive(text: str) -> int:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev compile-time", description=__doc__)
     add = parser.add_argument
-    add("--only", choices=("files", "growth"), help="print just one of the two tables")
+    add("--only", choices=("files", "growth", "gradients"), help="print just one of the tables")
     add("--runs", type=positive, default=3, help="compilations of each file (default: 3)")
     add("--nodes", type=positive, nargs="+", default=[10, 25, 50, 100, 200], help="sizes of trees")
     add("--compiler", default=os.environ.get("CXX", "g++"), help="default: $CXX, or g++")
@@ -135,10 +163,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         compiler = Compiler(Path(folder), options)
         try:
-            if options.only != "growth":
+            if options.only in (None, "files"):
                 report_files(compiler)
-            if options.only != "files":
+            if options.only in (None, "growth"):
                 report_growth(compiler, options.nodes)
+            if options.only in (None, "gradients"):
+                report_gradients(compiler)
         except (OSError, subprocess.CalledProcessError) as error:
             sys.exit(f"compile-time: {error}")
 

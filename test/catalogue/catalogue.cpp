@@ -5,6 +5,8 @@
 #include <type_traits>
 #include <vector>
 
+#include <weft/grad.hpp>
+
 #include "catalogue/catalogue.hpp"
 #include "support/trials.hpp"
 
@@ -216,6 +218,12 @@ std::vector<Statement> updates() {
       updating("fuse",
                [](M out, M x, const Cpu& executor) {
                  fuse(executor, store(out, x + x), store(out, out + x));
+               }),
+      updating("gradients",
+               [](M out, M x, const Cpu& executor) {
+                 const auto loss = [](auto a, auto b) { return sum(square(a * b)); };
+                 const auto [value, by_a, by_b] = value_and_grad(executor, loss, x, sum(x, axis<0>));
+                 assign(out, by_a + by_b + value, executor);
                }),
       updating("overlap",
                [](M out, M x, const Cpu& executor) { assign(out, mirrored(out) + x, executor); }),

@@ -94,3 +94,14 @@ add_test(NAME interop/python
           --start-directory "${CMAKE_CURRENT_SOURCE_DIR}")
 set_tests_properties(interop/python PROPERTIES FIXTURES_REQUIRED torch_operator
   ENVIRONMENT "PYTHONPATH=${installed}:$<TARGET_FILE_DIR:fused>:$<TARGET_FILE_DIR:exchange>")
+
+# Random trees, whose gradients are held against PyTorch's.
+set(WEFT_GRADIENT_TREES "--first;0;--trees;24" CACHE STRING "The seeds of the gradients' trees")
+set(trees "${Python_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/gradient_trees.py"
+          ${WEFT_GRADIENT_TREES})
+add_custom_command(OUTPUT trees.cpp COMMAND ${trees} write trees.cpp DEPENDS gradient_trees.py)
+add_executable(weft_gradient_trees gradient_trees.cpp "${CMAKE_CURRENT_BINARY_DIR}/trees.cpp")
+target_include_directories(weft_gradient_trees PRIVATE .)
+target_compile_definitions(weft_gradient_trees PRIVATE WEFT_NEST=1)
+target_link_libraries(weft_gradient_trees PRIVATE weft_interop)
+add_test(NAME interop/gradients COMMAND ${trees} check $<TARGET_FILE:weft_gradient_trees>)
