@@ -17,7 +17,8 @@ inline constexpr bool run_in_parts =
 /// Whether such stores can run; if not, this gives the one compile error.
 template <class... Stores>
 constexpr bool are_untraced() {
-  constexpr bool is_any_traced = (traced_node<std::remove_cvref_t<decltype(Stores::source)>> || ...);
+  constexpr bool is_any_traced =
+      (traced_node<std::remove_cvref_t<decltype(Stores::source)>> || ...);
   static_assert(!is_any_traced,
                 "weft: evaluating this inside grad would lose its gradient; keep it lazy, or "
                 "evaluate stop_gradient(e)");
@@ -28,7 +29,8 @@ constexpr bool are_untraced() {
 template <any_executor X, class... Stores>
 WEFT_HOST_INLINE void run_stores(const X& executor, bool is_fresh, const Stores&... stores) {
   if constexpr (run_in_parts<Stores...>) {
-    if constexpr (are_untraced<Stores...>()) parts::run_each(Runner<X>{executor}, is_fresh, stores...);
+    if constexpr (are_untraced<Stores...>())
+      parts::run_each(Runner<X>{executor}, is_fresh, stores...);
   } else {
     run_plain_stores(executor, is_fresh, stores...);
   }
@@ -39,7 +41,8 @@ template <any_executor X, class... Stores>
 Plan plan_of_stores(const X& executor, bool is_fresh, const Stores&... stores) {
   if constexpr (run_in_parts<Stores...>) {
     parts::Account account;
-    if constexpr (are_untraced<Stores...>()) parts::run_each(Explainer<X>{executor, &account}, is_fresh, stores...);
+    if constexpr (are_untraced<Stores...>())
+      parts::run_each(Explainer<X>{executor, &account}, is_fresh, stores...);
     return account.plan();
   } else {
     return plan_of_plain_stores(executor, is_fresh, stores...);

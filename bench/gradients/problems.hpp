@@ -187,7 +187,8 @@ struct MixtureGradient : GradientProblem {
     const Doubles log_priors = normalised(logits, 1, k);
     Doubles joint = log_priors;
     for (index_t j = 0; j != k * d; ++j) {
-      joint.data()[j / d] -= (score(j) * score(j) + std::log(2 * std::numbers::pi)) / 2 + log_spreads[j];
+      joint.data()[j / d] -=
+          (score(j) * score(j) + std::log(2 * std::numbers::pi)) / 2 + log_spreads[j];
     }
     double total = 0;
     for (double& each : joint) total += each = std::exp(each);

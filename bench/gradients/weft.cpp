@@ -1,9 +1,9 @@
 // The workloads of gradients in weft. The baseline of each is its value alone.
-#include <malloc.h>
-
 #include <algorithm>
 #include <memory>
 #include <tuple>
+
+#include <malloc.h>
 
 #include <weft/grad.hpp>
 
@@ -37,7 +37,8 @@ struct ValueAndGrad {
                       operands);
   }
 
-  /// Makes one call, copies its results to the problem, and gives the heap that it took beside them.
+  /// Makes one call, copies its results to the problem, and gives the heap that it took beside
+  /// them.
   [[nodiscard]] index_t fetch_results() const {
     const HeapMeter meter;
     const auto results = (*this)();

@@ -57,8 +57,8 @@ struct Runner {
   std::function<void(index_t)> repeat;
   /// The heap that the set-up took, for temporaries.
   index_t set_up_bytes = 0;
-  /// For a contestant that allocates its results: makes one call from a fresh state, copies its results
-  /// into the problem, and returns its extra memory.
+  /// For a contestant that allocates its results: makes one call from a fresh state, copies its
+  /// results into the problem, and returns its extra memory.
   std::function<index_t()> fetch_results = nullptr;
   /// For one in another process: waits until its threads have stopped spinning.
   std::function<void()> rest = nullptr;

@@ -146,10 +146,13 @@ class Grouper {
   [[nodiscard]] index_t indices_that_fit(const Group& group) const {
     constexpr index_t rows_for_totals = 8;
     const index_t bytes = bytes_per_index(group);
-    const auto folds_across = [&](const Member& member) { return reduces_blocks(program_, member); };
+    const auto folds_across = [&](const Member& member) {
+      return reduces_blocks(program_, member);
+    };
     if (!candidates_.have_outputs || std::ranges::none_of(group.members, folds_across))
       return block_bytes / bytes;
-    return std::max(block_bytes / bytes, std::min(rows_for_totals, rows_for_totals * block_bytes / bytes));
+    return std::max(block_bytes / bytes,
+                    std::min(rows_for_totals, rows_for_totals * block_bytes / bytes));
   }
 
   void choose_chunk(Group& group) const {

@@ -161,7 +161,8 @@ void Traversal::run(Buffers scratch, std::byte* workspace) const {
   bool streams = false;
   for (const BlockedLoop& loop : loops) {
     for (int split = 0; loop.tiling.loop.folds() && split != loop.totals.sets; ++split) {
-      reset_totals(*loop.tiling.loop.fold.kernel, totals_of(loop, scratch, split), loop.totals.count);
+      reset_totals(*loop.tiling.loop.fold.kernel, totals_of(loop, scratch, split),
+                   loop.totals.count);
     }
     streams = streams || loop.tiling.streamed >= 0 || (loop.shorter && loop.shorter->streamed >= 0);
   }

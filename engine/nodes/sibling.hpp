@@ -47,7 +47,9 @@ struct Producer<Sibling<Child, Place, Side>>
     : StageOf<Sibling<Child, Place, Side>, held_t<Sibling<Child, Place, Side>>> {
   using Node = Sibling<Child, Place, Side>;
 
-  static const void* family(const void* node) { return static_cast<const Node*>(node)->family.get(); }
+  static const void* family(const void* node) {
+    return static_cast<const Node*>(node)->family.get();
+  }
 
   static constexpr StageType type = [] {
     StageType stage = StageOf<Node, held_t<Node>>::type;

@@ -174,7 +174,8 @@ class MemberSearch {
     return member;
   }
 
-  [[nodiscard]] std::optional<SlotList> slots_in_common(const Loop& loop, const List<Member, 2>& members) const {
+  [[nodiscard]] std::optional<SlotList> slots_in_common(const Loop& loop,
+                                                        const List<Member, 2>& members) const {
     for (const Member& member : members) {
       for (const LoopOperand& known : loop_of(member.pass).operands) {
         for (const LoopOperand& own : loop.operands) {

@@ -70,10 +70,10 @@ bool share_scratch(const LoopOperand& a, const LoopOperand& b) {
 
 bool are_ordered(const Loop& a, const Loop& b) {
   return have_hazard(a, b, false) || std::ranges::any_of(a.operands, [&](const LoopOperand& x) {
-    return std::ranges::any_of(b.operands, [&](const LoopOperand& y) {
-      return (x.is_stored || y.is_stored) && share_scratch(x, y);
-    });
-  });
+           return std::ranges::any_of(b.operands, [&](const LoopOperand& y) {
+             return (x.is_stored || y.is_stored) && share_scratch(x, y);
+           });
+         });
 }
 
 }  // namespace weft::detail

@@ -6,7 +6,8 @@
 namespace weft::detail {
 
 int Sharing::read_let(const FlatNode& node, int statement) {
-  const void* const family = node.stage->family == nullptr ? nullptr : node.stage->family(node.data);
+  const void* const family =
+      node.stage->family == nullptr ? nullptr : node.stage->family(node.data);
   const auto is_own = [&](const Let& let) { return let.node.data == node.data; };
   const auto is_kin = [&](const Let& let) {
     return is_own(let) || (family != nullptr && let.family == family);

@@ -17,9 +17,11 @@ void gradients_on_cpu(const Matrix<T>& by_x, const Vector<T>& by_bias,
   fuse(weft::Cpu{.threads = threads}, store(by_x, dx), store(by_bias, db));
 }
 
-#define WEFT_OPS_INSTANTIATE(T)                                                                   \
-  template void bias_gelu_on_cpu(const Matrix<T>&, const Matrix<const T>&, const Vector<const T>&, int); \
-  template void gradients_on_cpu(const Matrix<T>&, const Vector<T>&, const Matrix<const T>&, const Matrix<const T>&, const Vector<const T>&, int)
+#define WEFT_OPS_INSTANTIATE(T)                                                                    \
+  template void bias_gelu_on_cpu(const Matrix<T>&, const Matrix<const T>&, const Vector<const T>&, \
+                                 int);                                                             \
+  template void gradients_on_cpu(const Matrix<T>&, const Vector<T>&, const Matrix<const T>&,       \
+                                 const Matrix<const T>&, const Vector<const T>&, int)
 
 WEFT_OPS_INSTANTIATE(float);
 WEFT_OPS_INSTANTIATE(double);

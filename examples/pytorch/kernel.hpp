@@ -1,4 +1,5 @@
-// The statements of the operator and of its gradients, for any floating type, on the CPU or the GPU.
+// The statements of the operator and of its gradients, for any floating type, on the CPU or the
+// GPU.
 #pragma once
 
 #include <weft/grad.hpp>

@@ -16,7 +16,8 @@ using Kernel = void(const at::Tensor& out, const at::Tensor& x, const at::Tensor
 
 /// Writes the gradients by `x` and by `bias`, from the one by the result.
 using GradientKernel = void(const at::Tensor& by_x, const at::Tensor& by_bias,
-                            const at::Tensor& gradient, const at::Tensor& x, const at::Tensor& bias);
+                            const at::Tensor& gradient, const at::Tensor& x,
+                            const at::Tensor& bias);
 
 /// Calls `run` with a value of weft's type for the elements of `x`.
 template <std::invocable<float> Run>

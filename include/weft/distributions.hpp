@@ -138,7 +138,7 @@ class Categorical {
       return traced_entropy(rows_);
     } else {
       return detail::drop_slots<detail::last_axis>(
-        narrow(rows_.log_total() - rows_.expectation(rows_.total(rows_.small_logs()))));
+          narrow(rows_.log_total() - rows_.expectation(rows_.total(rows_.small_logs()))));
     }
   }
 

@@ -49,8 +49,8 @@ struct Divergence {
     const auto total = apply_operation<Expectation>(first.expectation(either_of<Choice::of_plan>(
         log_q.size() == terms.size(), terms_with(log_q), terms_with(reusable(log_q)))));
     if constexpr (M == Measure::kl) {
-      return drop_slots<last_axis>(
-          as_type<T>(apply_operation<AtLeastZero>(total + (second.log_total() - first.log_total()))));
+      return drop_slots<last_axis>(as_type<T>(
+          apply_operation<AtLeastZero>(total + (second.log_total() - first.log_total()))));
     } else {
       return drop_slots<last_axis>(as_type<T>(total + second.log_total()));
     }
@@ -59,8 +59,8 @@ struct Divergence {
   template <Measure M, probs_or_logits P, probs_or_logits Q>
   static auto between(const Bernoulli<P>& p, const Bernoulli<Q>& q) {
     broadcast_shapes(name<M>, p.x_.shape(), q.x_.shape());
-    return apply_operation<AtLeastZero>(apply_operation<Expectation>(bernoulli_term<M, true>(p, q) +
-                                             bernoulli_term<M, false>(p, q)));
+    return apply_operation<AtLeastZero>(apply_operation<Expectation>(
+        bernoulli_term<M, true>(p, q) + bernoulli_term<M, false>(p, q)));
   }
 
   template <Measure M, class... P, class... Q>
@@ -71,7 +71,9 @@ struct Divergence {
     const auto log_q = q.template log_stddev<typename Normal<P...>::value_type>();
     if constexpr (M == Measure::kl) {
       // The shift comes last, since the other terms cancel where the two spreads are alike.
-      return apply_operation<AtLeastZero>((spread - 0.5) - apply_operation<LogRatio>(p.stddev_, q.stddev_, log_q)) + shift;
+      return apply_operation<AtLeastZero>((spread - 0.5) -
+                                          apply_operation<LogRatio>(p.stddev_, q.stddev_, log_q)) +
+             shift;
     } else {
       return spread + shift + (log_q + q.log_root_two_pi);
     }

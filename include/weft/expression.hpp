@@ -86,7 +86,8 @@ constexpr Scalar<canonical_t<S>> node_of(S value) {
 template <value E>
 using node_t = std::remove_cvref_t<decltype(node_of(std::declval<const E&>()))>;
 
-/// Whether any of these operands is being differentiated. What is then called is in <weft/grad.hpp>.
+/// Whether any of these operands is being differentiated. What is then called is in
+/// <weft/grad.hpp>.
 template <class... E>
 concept traced = (traced_node<node_t<E>> || ...);
 

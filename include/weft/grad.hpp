@@ -8,9 +8,8 @@
 #include <type_traits>
 #include <utility>
 
-#include <weft/weft.hpp>
-
 #include <weft/detail/grad/recording.hpp>
+#include <weft/weft.hpp>
 
 namespace weft {
 namespace detail::reverse {
@@ -83,7 +82,8 @@ auto evaluated_as_family(const X& executor, std::index_sequence<Place...> /*plac
       run_stores(executor, true, store_of(array, trees)...);
     } else if constexpr (std::same_as<X, Cpu>) {
       const Family family;
-      run_stores(executor, true, store_of(array, sibling<Place, Residence::host>(family, trees))...);
+      run_stores(executor, true,
+                 store_of(array, sibling<Place, Residence::host>(family, trees))...);
     } else {
       (write_node(array, trees, executor, true), ...);
     }
@@ -143,8 +143,8 @@ struct Called<Function, std::index_sequence<Place...>, E...> {
   template <class Terms>
   static auto lazy_gradients(const Terms& terms, const E&... operands) {
     const Family family;
-    return std::tuple{
-        wrap_node(sibling<Place, residence_of<E>>(family, gradient<Place>(terms, node_of(operands))))...};
+    return std::tuple{wrap_node(
+        sibling<Place, residence_of<E>>(family, gradient<Place>(terms, node_of(operands))))...};
   }
 
   /// The value and the gradients as new tensors.
@@ -184,7 +184,8 @@ template <class Function, detail::value Cotangent, detail::value... E>
   using Call = detail::reverse::called_t<Function, E...>;
   const auto result = Call::result(function, operands...);
   using Result = std::remove_const_t<decltype(result)>;
-  constexpr bool fits = detail::broadcasts_to<detail::shape_t<Cotangent>, detail::shape_of_t<Result>>;
+  constexpr bool fits =
+      detail::broadcasts_to<detail::shape_t<Cotangent>, detail::shape_of_t<Result>>;
   static_assert(fits, "weft: cannot broadcast the cotangent to the shape of the function's result");
   if constexpr (fits && detail::reverse::is_first_order<detail::traced<Cotangent>>()) {
     const auto& seed = detail::node_of(cotangent);

@@ -11,7 +11,15 @@ namespace weft::detail::products {
 using OwnKernel = void (*)(const Block& block);
 
 /// The code that computes a batch. Each of the first five is a reason for weft's own.
-enum class Method : std::uint8_t { no_terms, small, narrow, unsuited, no_blas, blas, blas_on_copies };
+enum class Method : std::uint8_t {
+  no_terms,
+  small,
+  narrow,
+  unsuited,
+  no_blas,
+  blas,
+  blas_on_copies
+};
 
 /// How a batch runs.
 struct Course {

@@ -73,15 +73,16 @@ class Kernel {
   /// The lanes for a row of a narrow product.
   static constexpr int line = usable_lanes<T>(cache_line / int{sizeof(T)});
 
-  /// The left side is read where it lies; down its columns, it must be prefetched. Each row of the right side
-  /// is filled up with copies of an element, and so are the sums of a band of rows.
+  /// The left side is read where it lies; down its columns, it must be prefetched. Each row of the
+  /// right side is filled up with copies of an element, and so are the sums of a band of rows.
   static void narrow(const Block& block) {
     constexpr int height = register_bytes >= cache_line ? 2 * tallest : tallest;
     constexpr index_t most_rows = 504;
     constexpr index_t most_terms = 512;
     alignas(cache_line) T sums[most_rows * line];
     alignas(cache_line) T panel[most_terms * line];
-    const index_t terms = block.a.column == 1 ? ceil_div(block.k, ceil_div(block.k, most_terms)) : most_terms / 4;
+    const index_t terms =
+        block.a.column == 1 ? ceil_div(block.k, ceil_div(block.k, most_terms)) : most_terms / 4;
     for (index_t row = 0; row < block.m; row += most_rows) {
       Block band = block.rows(row, std::min(most_rows, block.m - row));
       band.c_row = line;
@@ -90,7 +91,8 @@ class Kernel {
         const T* const b = static_cast<const T*>(run.b.data);
         for (index_t i = 0; i != run.k; ++i) {
           Pack<T, line>(b[i * run.b.row]).store(panel + i * line);
-          for (index_t j = 1; j != run.n; ++j) panel[i * line + j] = b[i * run.b.row + j * run.b.column];
+          for (index_t j = 1; j != run.n; ++j)
+            panel[i * line + j] = b[i * run.b.row + j * run.b.column];
         }
         if (block.a.column == 1) {
           tiles<line, height>(run, 0, panel, line, sums, term != 0);
@@ -164,8 +166,8 @@ class Kernel {
       const T* const a = static_cast<const T*>(block.a.data) + row * block.a.row;
       for (index_t i = 0; i != block.count; ++i) {
         tile<Width, Prefetches>(block, a + i * block.a.next, b + i * block.b.next, b_row,
-                    c + i * block.c_next + row * block.c_row, adds,
-                    std::make_integer_sequence<int, Height>{});
+                                c + i * block.c_next + row * block.c_row, adds,
+                                std::make_integer_sequence<int, Height>{});
       }
     }
     if constexpr (Height > 1) {

@@ -119,7 +119,8 @@ struct GammaExponent : FloatingOp<Cost::high> {
 
   template <int I, math::double_lanes V>
   static WEFT_INLINE V derivative(By<I> /*by*/, V k, V rate, V x) {
-    const V slope = I == 0 ? math::proportion(k, rate, x).log_ratio + V(1) / k : -Deviance::derivative(By<I == 1 ? 1 : 2>{}, k - V(1), rate, x);
+    const V slope = I == 0 ? math::proportion(k, rate, x).log_ratio + V(1) / k
+                           : -Deviance::derivative(By < I == 1 ? 1 : 2 > {}, k - V(1), rate, x);
     return select(x < V(0), V(0), slope);
   }
 };

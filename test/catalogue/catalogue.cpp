@@ -222,7 +222,8 @@ std::vector<Statement> updates() {
       updating("gradients",
                [](M out, M x, const Cpu& executor) {
                  const auto loss = [](auto a, auto b) { return sum(square(a * b)); };
-                 const auto [value, by_a, by_b] = value_and_grad(executor, loss, x, sum(x, axis<0>));
+                 const auto [value, by_a, by_b] =
+                     value_and_grad(executor, loss, x, sum(x, axis<0>));
                  assign(out, by_a + by_b + value, executor);
                }),
       updating("overlap",

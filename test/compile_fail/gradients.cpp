@@ -18,7 +18,8 @@ void no_derivative(const Vector& w) {
 void own_reduction(const Vector& w) {
 #ifdef FAIL_REDUCE
   // error: reduce has no derivative
-  (void)weft::value_and_grad([](auto x) { return reduce([](auto a, auto b) { return a + b; }, 0, x); }, w);
+  (void)weft::value_and_grad(
+      [](auto x) { return reduce([](auto a, auto b) { return a + b; }, 0, x); }, w);
 #else
   (void)weft::grad([](auto x) { return sum(x); }, w);
 #endif

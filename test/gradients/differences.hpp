@@ -106,14 +106,14 @@ void check_value_and_grad(const F& f, Operand... operands) {
 }  // namespace weft::test
 
 /// `check_vjp` of an expression in `x`, or in `x` and `y`.
-#define CHECK_VJP(expression, operand)                                           \
-  do {                                                                           \
-    INFO(#expression);                                                           \
-    check_vjp([&](const auto& x) { return expression; }, operand);               \
+#define CHECK_VJP(expression, operand)                             \
+  do {                                                             \
+    INFO(#expression);                                             \
+    check_vjp([&](const auto& x) { return expression; }, operand); \
   } while (false)
 
-#define CHECK_VJP2(expression, first, second)                                             \
-  do {                                                                                    \
-    INFO(#expression);                                                                    \
-    check_vjp([&](const auto& x, const auto& y) { return expression; }, first, second);   \
+#define CHECK_VJP2(expression, first, second)                                           \
+  do {                                                                                  \
+    INFO(#expression);                                                                  \
+    check_vjp([&](const auto& x, const auto& y) { return expression; }, first, second); \
   } while (false)

@@ -19,7 +19,8 @@ auto slope(const F& f, const X& x) {
 TEST_CASE("ties share the gradient, and a kink at 0 has none") {
   const auto v = tensor<double>({2, 0, 2, -1});
   check_values(slope([](auto x) { return max(x) + 10 * min(x); }, v), {0.5, 0, 0.5, 10});
-  check_values(slope([](auto x) { return maximum(x, 0) + 10 * minimum(x, 2); }, v), {6, 10.5, 6, 10});
+  check_values(slope([](auto x) { return maximum(x, 0) + 10 * minimum(x, 2); }, v),
+               {6, 10.5, 6, 10});
   check_values(slope([](auto x) { return abs(x) + 10 * relu(x); }, v), {11, 0, 11, -1});
   check_values(slope([](auto x) { return median(x); }, v), {0.25, 0.5, 0.25, 0});
 }

@@ -25,8 +25,8 @@ TEST_CASE("each gradient has the type of its operand, which may be a scalar or l
   const auto loss = [](auto h, auto n, auto s, auto e, auto /*unused*/) {
     return sum(h * h * n * s * e) + sum(stop_gradient(h) * eval(stop_gradient(e)));
   };
-  const auto [value, dh, dn, ds, de, unused] =
-      value_and_grad(Cpu{.threads = 1}, loss, halves, counts, 0.5, counts * 0.5F, ones<float>(2, 2));
+  const auto [value, dh, dn, ds, de, unused] = value_and_grad(
+      Cpu{.threads = 1}, loss, halves, counts, 0.5, counts * 0.5F, ones<float>(2, 2));
   static_assert(std::same_as<decltype(dh), const Tensor<bfloat16, 3>>);
   static_assert(std::same_as<decltype(dn), const Tensor<int, 3>>);
   static_assert(std::same_as<decltype(ds), const Tensor<double>>);
@@ -98,7 +98,8 @@ TEST_CASE("gradients that share a loop share a pass, with the same bits on any t
 TEST_CASE("bad shapes and bad data are errors, and nothing is written") {
   auto mean = ones<double>(3);
   auto spread = tensor<double>({1, -1, 1});
-  CHECK_THROWS_AS(static_cast<void>(vjp([](auto x) { return -x; }, ones<double>(4), mean)), ShapeError);
+  CHECK_THROWS_AS(static_cast<void>(vjp([](auto x) { return -x; }, ones<double>(4), mean)),
+                  ShapeError);
   const auto [by_mean, by_spread] =
       grad([](auto m, auto s) { return sum(Normal(m, s).log_prob(0)); }, mean, spread);
   CHECK_THROWS_WITH_AS(fuse(store(mean, by_mean), store(spread, by_spread)),

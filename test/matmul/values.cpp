@@ -72,7 +72,8 @@ TEST_CASE("products that are larger than a block of rows, of terms or of copies"
   check_matrices(filled(33, 34), flip(filled(34, 515)));
 }
 
-TEST_CASE_TEMPLATE("a product with few columns, past a band of rows and a run of terms", T, float, double) {
+TEST_CASE_TEMPLATE("a product with few columns, past a band of rows and a run of terms", T, float,
+                   double) {
   for (const index_t n : {2, 7, 8, 16}) check_layouts<T>(67, 260, n);
   check_product(filled<T>(523, 530).view(), filled<T>(530, 5).view());
   check_product(transpose(filled<T>(530, 523)), filled<T>(530, 5).view());

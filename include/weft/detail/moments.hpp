@@ -155,9 +155,9 @@ WEFT_HOST_INLINE auto standardised_floats(const E& x, const Factor& factor, doub
   if constexpr (What == Normed::scale) {
     return as_type<float>(std::move(scale) * factor * 0.5);
   } else {
-  return apply_operation<OwnProduct>(
-      deviations - as_type<float>(apply_operation<RoundingError<float>>(centre)),
-      as_type<float>(std::move(scale)));
+    return apply_operation<OwnProduct>(
+        deviations - as_type<float>(apply_operation<RoundingError<float>>(centre)),
+        as_type<float>(std::move(scale)));
   }
 }
 

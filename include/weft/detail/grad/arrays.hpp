@@ -32,8 +32,10 @@ auto adjoint(const Reshaping& /*pass*/, By<0> /*by*/, const G& g, const Y& /*y*/
 
 template <std::size_t Axis, expression G, expression Y, expression X>
 auto adjoint(const Windowing<Axis>& pass, By<0> /*by*/, const G& g, const Y& y, const X& x) {
-  const auto read = positions_along<0>(y.shape()) + positions_along<Axis + 1>(y.shape()) * pass.step;
-  return scattered<packed_order(order_with_new_axis(0, X::rank)), int{Axis} + 1>(x.shape(), read, g);
+  const auto read =
+      positions_along<0>(y.shape()) + positions_along<Axis + 1>(y.shape()) * pass.step;
+  return scattered<packed_order(order_with_new_axis(0, X::rank)), int{Axis} + 1>(x.shape(), read,
+                                                                                 g);
 }
 
 template <std::size_t Slot, expression G, expression Y, expression X>
@@ -58,7 +60,8 @@ auto adjoint(const Scan<Multiply, Slot>& /*pass*/, By<0> /*by*/, const G& g, con
 /// Of equal elements, the latest is the running extreme.
 template <class Extreme, std::size_t Slot, expression G, expression Y, expression X>
   requires std::same_as<Extreme, Maximum> || std::same_as<Extreme, Minimum>
-auto adjoint(const Scan<Extreme, Slot>& /*pass*/, By<0> /*by*/, const G& g, const Y& y, const X& x) {
+auto adjoint(const Scan<Extreme, Slot>& /*pass*/, By<0> /*by*/, const G& g, const Y& y,
+             const X& x) {
   constexpr std::size_t along = Slot - first_slot(X::rank);
   const auto records = where(is_picked(x, y), positions_along<along>(x.shape()), 0);
   return scattered_along<along>(x.shape(), weft::cummax(records, axis_in<Slot>), g);
@@ -72,7 +75,8 @@ auto adjoint(const Scan<LogAddExp, Slot>& /*pass*/, By<0> /*by*/, const G& g, co
   const auto wide = reusable(as_type<double>(x));
   const auto totals = reusable(weft::logcumsumexp(wide, axis_in<Slot>));
   const auto of_positive = [&](const auto& part) {
-    const auto logs = where(part <= 0 || totals == -plus_infinity, -plus_infinity, log(part) - totals);
+    const auto logs =
+        where(part <= 0 || totals == -plus_infinity, -plus_infinity, log(part) - totals);
     const auto sums = reusable(weft::flip(
         weft::logcumsumexp(weft::flip(logs, axis_in<Slot>), axis_in<Slot>), axis_in<Slot>));
     return where(sums == -plus_infinity, 0, exp(wide + sums));
@@ -122,13 +126,13 @@ auto adjoint(const MatrixProduct& /*pass*/, By<I> /*by*/, const G& g, const Y& /
     return wrap_node(
         computed_by<value_of_t<G>>(ChainedProduct<I>{}, shape, node_of(left), node_of(right)));
   };
-  const auto matrix = as_matrix<A::rank == 1, -2>(as_matrix<B::rank == 1, -1>(g));
+  const auto matrix = as_matrix < A::rank == 1, -2 > (as_matrix < B::rank == 1, -1 > (g));
   if constexpr (I == 0) {
-    return product(matrix, weft::matrix_transpose(as_matrix<B::rank == 1, -1>(b)));
+    return product(matrix, weft::matrix_transpose(as_matrix < B::rank == 1, -1 > (b)));
   } else if constexpr (B::rank == 1) {
     return product(weft::matrix_transpose(a), matrix)(ellipsis, 0);
   } else {
-    return product(weft::matrix_transpose(as_matrix<A::rank == 1, -2>(a)), matrix);
+    return product(weft::matrix_transpose(as_matrix < A::rank == 1, -2 > (a)), matrix);
   }
 }
 
@@ -145,7 +149,8 @@ struct ArrayPass : Rule {
     } else if constexpr (view_pass<Pass> || !floating<T>) {
       return Computed<Pass, T, S, X...>(pass, shape, x...);
     } else {
-      return Shared<Computed<Pass, T, S, X...>, true>(Computed<Pass, T, S, X...>(pass, shape, x...));
+      return Shared<Computed<Pass, T, S, X...>, true>(
+          Computed<Pass, T, S, X...>(pass, shape, x...));
     }
   }
 
@@ -156,7 +161,8 @@ struct ArrayPass : Rule {
   template <int I, tree_node G, tree_node Y, tree_node... X>
   [[nodiscard]] auto pull(By<I> by, const Cotangent<G>& g, const Y& y, const X&... x) const {
     const auto values = wrap_node(reused(node_of(whole(g, y))));
-    return cotangent_of(adjoint(pass.get(), by, values, wrap_node(y), wrap_node(x)...), nth<I>(x...));
+    return cotangent_of(adjoint(pass.get(), by, values, wrap_node(y), wrap_node(x)...),
+                        nth<I>(x...));
   }
 };
 

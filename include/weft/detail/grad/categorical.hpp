@@ -14,8 +14,8 @@ auto categorical_of(const X& x) {
 /// What the gradients read of a parameter, computed in `T`.
 template <bool AreLogits, std::floating_point T, expression X>
 struct CategoricalRows {
-  using Checked = decltype(checked_rows(make_parameter<AreLogits>(std::declval<X>()), "")
-                               .template in<T>());
+  using Checked =
+      decltype(checked_rows(make_parameter<AreLogits>(std::declval<X>()), "").template in<T>());
   Checked checked;
   decltype(shares_of<last_axis>(checked.large_weights())) shares;
 
@@ -78,8 +78,7 @@ auto adjoint(const LogProbs<AreLogits>& /*function*/, By<0> /*by*/, const G& g, 
     return through_log_probs(g, rows.shares);
   } else {
     const auto total = row_sum<last_axis>(full_along<last_axis>(g, x));
-    return where(rows.shares.is_largest(),
-                 ((g - total) + weighted(total, rows.shares.rest())) / x,
+    return where(rows.shares.is_largest(), ((g - total) + weighted(total, rows.shares.rest())) / x,
                  where(x == 0, 0, g / x) - weighted(total, rows.inverse_total()));
   }
 }
@@ -130,9 +129,10 @@ auto adjoint(const Measured<M, PHasLogits, QHasLogits>& /*function*/, By<I> /*by
                    first.shares.rest() - second.shares.rest(),
                    second.shares.probs() - first.shares.probs());
     } else {
-      return where(first.shares.is_largest() && second.shares.is_largest(),
-                   (first.shares.rest() - second.shares.rest()) / q,
-                   second.inverse_total() - weighted(first.shares.probs(), 1 / second.checked.rows));
+      return where(
+          first.shares.is_largest() && second.shares.is_largest(),
+          (first.shares.rest() - second.shares.rest()) / q,
+          second.inverse_total() - weighted(first.shares.probs(), 1 / second.checked.rows));
     }
   }();
   return weighted(beside_categories(g), slope);

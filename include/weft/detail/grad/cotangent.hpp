@@ -153,7 +153,7 @@ auto unbroadcast(const Cotangent<G>& g) {
       return chained(Scalar<T>{repeats_along(g, slots)}, g.values);
     } else {
       return chained(Scalar<T>{repeats_along(g, slots)},
-                     converted<T>(Reduced<SumOf<T>, slots & varying<G>, G>(g.values)));
+                     converted<T>(Reduced < SumOf<T>, slots & varying<G>, G > (g.values)));
     }
   }();
   return Cotangent{with_last_axes<shape_of_t<Operand>::rank>(converted<real_of_t<Operand>>(sums)),
@@ -200,8 +200,8 @@ auto expanded(const G& values, const S& shape) {
   if constexpr (std::same_as<shape_of_t<G>, S>) {
     return values;
   } else {
-    return reindex_node<S, Picks::by_broadcast>(values,
-                                                stretching(values.shape.extents(), shape.extents()));
+    return reindex_node<S, Picks::by_broadcast>(
+        values, stretching(values.shape.extents(), shape.extents()));
   }
 }
 

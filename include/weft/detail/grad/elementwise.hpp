@@ -82,10 +82,10 @@ struct Elementwise : Rule {
   using Real = computed_t<T>;
 
   template <int I, tree_node... X>
-  using signature_t = std::conditional_t<
-      derivative_takes<Operation, I, sizeof...(X), lane_of_t<X>...>,
-      Signature<Operation, I, sizeof...(X), lane_of_t<X>...>,
-      Signature<Operation, I, sizeof...(X), lane_of_t<X>..., Pack<Real, 1>>>;
+  using signature_t =
+      std::conditional_t<derivative_takes<Operation, I, sizeof...(X), lane_of_t<X>...>,
+                         Signature<Operation, I, sizeof...(X), lane_of_t<X>...>,
+                         Signature<Operation, I, sizeof...(X), lane_of_t<X>..., Pack<Real, 1>>>;
 
   template <int I>
   static constexpr bool is_an_operand =
@@ -180,7 +180,8 @@ struct Checking : Rule {
 
   template <tree_node G, tree_node Y, tree_node Switch, tree_node X, tree_node... Others>
   [[nodiscard]] auto pull(By<1> /*by*/, const Cotangent<G>& g, const Y& /*y*/,
-                          const Switch& /*is_on*/, const X& /*x*/, const Others&... /*others*/) const {
+                          const Switch& /*is_on*/, const X& /*x*/,
+                          const Others&... /*others*/) const {
     return unbroadcast<X, varying<Y>>(g);
   }
 };

@@ -122,8 +122,9 @@ auto across_rows(const G& g, const Y& y, const Scale& scale) {
 template <unsigned Slots, expression G, expression Y, expression X>
 auto adjoint(const Composition<LayerNorm<Slots>, double>& function, By<0> /*by*/, const G& g,
              const Y& y, const X& x) {
-  return across_rows<Slots>(g - row_mean<Slots>(full_along<Slots>(g, x)), y,
-                            standardised<Slots, Normed::scale>(x, std::get<0>(function.parameters)));
+  return across_rows<Slots>(
+      g - row_mean<Slots>(full_along<Slots>(g, x)), y,
+      standardised<Slots, Normed::scale>(x, std::get<0>(function.parameters)));
 }
 
 template <unsigned Slots, expression G, expression Y, expression X>

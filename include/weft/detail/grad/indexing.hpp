@@ -18,7 +18,8 @@ constexpr StaticExtents inverse(AxisOrder order, std::size_t count, std::size_t 
   while (axes.rank != rank) axes.push_back(new_axis);
   for (std::size_t axis = 0; axis != count; ++axis) {
     const index_t source = source_axis(order, axis);
-    if (source != new_axis) axes.extents[static_cast<std::size_t>(source)] = static_cast<index_t>(axis);
+    if (source != new_axis)
+      axes.extents[static_cast<std::size_t>(source)] = static_cast<index_t>(axis);
   }
   return axes;
 }
@@ -83,7 +84,8 @@ struct Permutation : Rule {
   }
 
   template <tree_node G, tree_node Y, tree_node X>
-  [[nodiscard]] auto pull(By<0> /*by*/, const Cotangent<G>& g, const Y& /*y*/, const X& /*x*/) const {
+  [[nodiscard]] auto pull(By<0> /*by*/, const Cotangent<G>& g, const Y& /*y*/,
+                          const X& /*x*/) const {
     return unpermuted<Order, Rank, shape_of_t<X>::rank>(g);
   }
 };
@@ -168,7 +170,8 @@ struct Join : Rule {
   [[nodiscard]] auto pull(By<I> /*by*/, const Cotangent<G>& g, const Y& y, const X&... x) const {
     const auto& source = nth<I>(x...);
     if constexpr (sizeof...(X) > 1) {
-      return Cotangent{sliced_along<along>(node_of(whole(g, y)), range_of(I)), slot_extents(source)};
+      return Cotangent{sliced_along<along>(node_of(whole(g, y)), range_of(I)),
+                       slot_extents(source)};
     } else {
       const Counter<Shape<dyn>> own{Shape<dyn>(source.shape.extents()[along])};
       const Joined<max_rank - 1, Shape<dyn>, Counter<Shape<dyn>>> read(
@@ -214,7 +217,8 @@ struct Gathering : Rule {
       PerAxis extents{};
       std::copy(g.extents.begin() + 1, g.extents.end(), extents.begin());
       extents.back() = line.size();
-      const auto values = only_where(positions_along<0>(line) == at, before_new_axis<rank>(g.values));
+      const auto values =
+          only_where(positions_along<0>(line) == at, before_new_axis<rank>(g.values));
       return unpermuted<order, rank + 1, shape_of_t<X>::rank>(Cotangent{values, extents});
     } else {
       const auto values = wrap_node(before_new_axis<rank>(settled(g, y.shape)));
@@ -232,7 +236,8 @@ struct Gathering : Rule {
   static constexpr AxisOrder with_line_last(int rank, std::size_t along) {
     StaticExtents axes;
     for (int axis = Rank - rank; axis != Rank; ++axis) {
-      const index_t source = axis < 0 ? new_axis : source_axis(Order, static_cast<std::size_t>(axis));
+      const index_t source =
+          axis < 0 ? new_axis : source_axis(Order, static_cast<std::size_t>(axis));
       axes.push_back(source == static_cast<index_t>(along) ? new_axis : source);
     }
     axes.push_back(static_cast<index_t>(along));

@@ -41,8 +41,8 @@ struct ChainedProduct {
 /// The node for a `Scattering` into this shape.
 template <AxisOrder Order, int N, any_shape S, expression I, expression V>
 auto scattered(const S& shape, const I& indices, const V& values) {
-  return wrap_node(computed_by<value_of_t<V>>(Scattering<Order, N>{}, shape, node_of(indices),
-                                              node_of(values)));
+  return wrap_node(
+      computed_by<value_of_t<V>>(Scattering<Order, N>{}, shape, node_of(indices), node_of(values)));
 }
 
 /// The same with the axes as they are.
@@ -70,7 +70,8 @@ template <class Select, any_executor X, tree_node Result, tree_node Values>
 Plan describe_pass(const Placing<Select>& /*pass*/, const X& executor, const Result& result,
                    const Values& /*values*/) {
   parts::Account account;
-  Explainer<X, true>{executor, &account}.write(result, Scalar<typename Result::value_type>{0}, true);
+  Explainer<X, true>{executor, &account}.write(result, Scalar<typename Result::value_type>{0},
+                                               true);
   account.add(parts::plan_of_pass("the gradient of a slice, copied to its place", 0, 1));
   return account.plan();
 }
@@ -89,7 +90,8 @@ template <AxisOrder Order, int N, any_executor X, tree_node Result, tree_node In
 Plan describe_pass(const Scattering<Order, N>& /*pass*/, const X& executor, const Result& result,
                    const Indices& /*indices*/, const Values& /*values*/) {
   parts::Account account;
-  Explainer<X, true>{executor, &account}.write(result, Scalar<typename Result::value_type>{0}, true);
+  Explainer<X, true>{executor, &account}.write(result, Scalar<typename Result::value_type>{0},
+                                               true);
   account.add(parts::plan_of_pass("the gradient of a gather, added by a scatter", 1, 1));
   return account.plan();
 }

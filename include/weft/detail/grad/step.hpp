@@ -212,7 +212,8 @@ struct Walk {
 };
 
 template <class R, tree_node... Operands>
-struct Walk<Step<R, Operands...>> : Walk<Step<R, Operands...>, std::make_integer_sequence<int, sizeof...(Operands)>> {};
+struct Walk<Step<R, Operands...>>
+    : Walk<Step<R, Operands...>, std::make_integer_sequence<int, sizeof...(Operands)>> {};
 
 /// The terms that `g` at `operand` gives.
 template <tree_node N, tree_node G>
