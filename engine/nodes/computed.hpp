@@ -35,6 +35,11 @@ concept unfailing_pass = line_pass<P> && P::is_unfailing;
 template <class P>
 concept view_pass = array_pass<P> && requires { P::keeps_order; };
 
+/// A pass that is two statements: its first operand is written to the result, and its second is
+/// then added to the view `pass.select(result)`. Neither is stored first.
+template <class P>
+concept placing_pass = array_pass<P> && requires(const P& pass) { pass.select; };
+
 /// The result of `Pass` on the values of `Children`. None of them is of a 16-bit float.
 template <array_pass Pass, element T, any_shape S, tree_node... Children>
 struct Computed {

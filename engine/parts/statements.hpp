@@ -273,7 +273,7 @@ class Statements {
   }
 
   template <tree_node Target, array_pass Pass, element T, any_shape S, tree_node... Children>
-    requires(!line_pass<Pass>)
+    requires(!line_pass<Pass> && !placing_pass<Pass>)
   void write_pass(const Target& target, const Computed<Pass, T, S, Children...>& source,
                   bool is_fresh) const {
     const auto run = [&](const auto&... operand) {
@@ -320,6 +320,19 @@ class Statements {
     } else {
       runner_.write(target, made(source), is_fresh);
     }
+  }
+
+  template <tree_node Target, placing_pass Pass, element T, any_shape S, tree_node Base,
+            tree_node Values>
+  void write_pass(const Target& target, const Computed<Pass, T, S, Base, Values>& source,
+                  bool is_fresh) const {
+    const auto fill = [&](const auto& result, bool /*is_new*/) {
+      write(result, child_at<0>(children(source)), true);
+      auto part = source.pass.get().select(result);
+      write(part, Map<T, Add, decltype(part), Values>({}, part, child_at<1>(children(source))), false);
+    };
+    // The second statement may fail, or read what the destination held.
+    write_through(target, source, is_fresh && can_hold(target, source), is_fresh, fill);
   }
 
   /// Calls `write_regions(destination, is_fresh)` with `target`; or else, if a region would read

@@ -114,6 +114,36 @@ struct Cotangent {
 template <tree_node G>
 Cotangent(G, PerAxis) -> Cotangent<G>;
 
+/// One whose type says that it has its node's shape, so that no sum is put off.
+template <tree_node G>
+struct Settled : Cotangent<G> {};
+
+/// A `placing_pass`, for the gradient of the view that `select` gives.
+template <std::copy_constructible Select>
+struct Placing {
+  static constexpr const char* name = "place";
+  Select select;
+};
+
+template <class N>
+inline constexpr bool is_placed = false;
+template <placing_pass Pass, element T, any_shape S, tree_node... Children>
+inline constexpr bool is_placed<Computed<Pass, T, S, Children...>> = true;
+
+/// The sum of two settled gradients by one node. Those of its slices all go to one array.
+template <tree_node A, tree_node B>
+auto added(const A& a, const B& b) {
+  if constexpr (is_placed<A>) {
+    return a.with_children(added(child_at<0>(children(a)), b), child_at<1>(children(a)));
+  } else if constexpr (is_placed<B>) {
+    return added(b, a);
+  } else if constexpr (is_constant<A> && is_constant<B>) {
+    return A{a.value + b.value};
+  } else {
+    return mapped<typename A::value_type, Add>(a, b);
+  }
+}
+
 /// How often broadcasting repeats each of a cotangent's values along `slots`.
 template <tree_node G>
 auto repeats_along(const Cotangent<G>& g, unsigned slots) {
@@ -192,6 +222,11 @@ auto settled(const Cotangent<G>& g, const S& shape) {
     }
     return Unstretched<G, Own>(Own(Trusted{}, extents), repeats_along(g, slots), g.values);
   }
+}
+
+template <tree_node G, any_shape S>
+G settled(const Settled<G>& g, const S& /*shape*/) {
+  return g.values;
 }
 
 /// Settled `values` in the whole of their node's shape.

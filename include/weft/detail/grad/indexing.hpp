@@ -70,9 +70,9 @@ auto only_where(const Mask& mask, const G& g) {
 /// The cotangent of `x`, of which `select` gives a view that has the cotangent `g`.
 template <class Select, tree_node G, tree_node Y, tree_node X>
 auto placed(const Select& select, const Cotangent<G>& g, const Y& y, const X& x) {
-  return Cotangent{
-      computed_by<typename G::value_type>(Placing<Select>{select}, x.shape, settled(g, y.shape)),
-      slot_extents(x)};
+  using T = typename G::value_type;
+  auto values = computed_by<T>(Placing<Select>{select}, x.shape, Scalar<T>{0}, settled(g, y.shape));
+  return Settled<decltype(values)>{{std::move(values), slot_extents(x)}};
 }
 
 /// `Rank` axes in `Order`.

@@ -18,13 +18,6 @@ constexpr StaticExtents unpacked(AxisOrder order, std::size_t rank) {
   return axes;
 }
 
-/// Zeros, but for its operand in the view that `select` gives of them.
-template <std::copy_constructible Select>
-struct Placing {
-  static constexpr const char* name = "place";
-  Select select;
-};
-
 /// Zeros, whose axes are put in `Order`, and to which values are then added as by
 /// `scatter_add_along` on axis `N`. Its operands are the indices and the values.
 template <AxisOrder Order, int N>
@@ -52,29 +45,6 @@ auto scattered_along(const S& shape, const I& indices, const V& values) {
 }
 
 inline namespace WEFT_PACK_NAMESPACE {
-
-template <class Runner, class Select, tree_node Result, tree_node Values>
-void place(const Runner& runner, const Placing<Select>& pass, const Result& result,
-           const Values& values) {
-  runner.write(result, Scalar<typename Result::value_type>{0}, true);
-  runner.write(pass.select(result), values, true);
-}
-
-template <class Select, any_executor X, tree_node Result, tree_node Values>
-void run_pass(const Placing<Select>& pass, const X& executor, const Result& result,
-              const Values& values) {
-  place(Runner<X, true>{executor}, pass, result, values);
-}
-
-template <class Select, any_executor X, tree_node Result, tree_node Values>
-Plan describe_pass(const Placing<Select>& /*pass*/, const X& executor, const Result& result,
-                   const Values& /*values*/) {
-  parts::Account account;
-  Explainer<X, true>{executor, &account}.write(result, Scalar<typename Result::value_type>{0},
-                                               true);
-  account.add(parts::plan_of_pass("the gradient of a slice, copied to its place", 0, 1));
-  return account.plan();
-}
 
 template <AxisOrder Order, int N, any_executor X, tree_node Result, tree_node Indices,
           tree_node Values>

@@ -200,8 +200,7 @@ auto sum_of(const Terms& all) {
   } else if constexpr (term_count<Key, decltype(all.second)> == 0) {
     return sum_of<Key>(all.first);
   } else {
-    const auto first = sum_of<Key>(all.first);
-    return mapped<typename decltype(first)::value_type, Add>(first, sum_of<Key>(all.second));
+    return added(sum_of<Key>(all.first), sum_of<Key>(all.second));
   }
 }
 
@@ -215,9 +214,12 @@ template <class R, tree_node... Operands>
 struct Walk<Step<R, Operands...>>
     : Walk<Step<R, Operands...>, std::make_integer_sequence<int, sizeof...(Operands)>> {};
 
+template <class G>
+concept any_cotangent = std::derived_from<G, Cotangent<decltype(G::values)>>;
+
 /// The terms that `g` at `operand` gives.
-template <tree_node N, tree_node G>
-auto terms_of([[maybe_unused]] const N& operand, [[maybe_unused]] const Cotangent<G>& g) {
+template <tree_node N, any_cotangent G>
+auto terms_of([[maybe_unused]] const N& operand, [[maybe_unused]] const G& g) {
   if constexpr (is_step<N>) {
     return Walk<N>::from(operand.record.get(), g);
   } else {
@@ -270,8 +272,8 @@ template <class Key, tree_node N>
 struct Walk<Step<Variable<Key>, N>> {
   static constexpr Way obstacle = Way::open;
 
-  template <tree_node G>
-  static auto from(const typename Step<Variable<Key>, N>::Record& record, const Cotangent<G>& g) {
+  template <any_cotangent G>
+  static auto from(const typename Step<Variable<Key>, N>::Record& record, const G& g) {
     auto values = settled(g, record.value.shape);
     return Term<Key, decltype(values)>{std::move(values)};
   }
