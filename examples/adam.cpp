@@ -42,7 +42,7 @@ int main() try {
       cast<float>(sin(weft::arange<double>(samples)(weft::all, weft::newaxis) * frequency));
   const weft::Tensor y = vecdot(x, weft::linspace<float>(-1, 1, features)) > 1;
 
-  const auto loss = [&](auto w, auto b) {
+  const auto loss = [&](const auto& w, const auto& b) {
     return -mean(weft::Bernoulli(logits(sum(x * w, axis<-1>) + b)).log_prob(y));
   };
   Parameter<dyn> w{weft::zeros<float>(features)};

@@ -15,7 +15,8 @@ int main() try {
 
   std::puts("strike    price    error    delta     vega      rho    theta");
   for (const double strike : {80., 100., 120.}) {
-    const auto payoff = [&](auto spot, auto volatility, auto rate, auto years) {
+    const auto payoff = [&](const auto& spot, const auto& volatility, const auto& rate,
+                            const auto& years) {
       const auto drift = (rate - volatility * volatility / 2) * years;
       const auto at_expiry = spot * exp(drift + volatility * sqrt(years) * noise);
       return exp(-rate * years) * maximum(at_expiry - strike, 0);
@@ -26,8 +27,9 @@ int main() try {
     constexpr double years = 2;
 
     // The Greeks are the derivatives of the price by these four.
-    const auto [price, delta, vega, rho, by_years] = weft::value_and_grad(
-        [&](auto... market) { return mean(payoff(market...)); }, spot, volatility, rate, years);
+    const auto [price, delta, vega, rho, by_years] =
+        weft::value_and_grad([&](const auto&... market) { return mean(payoff(market...)); }, spot,
+                             volatility, rate, years);
     const double error = stddev(payoff(spot, volatility, rate, years)).item() / std::sqrt(paths);
     std::printf("%6.0f %8.4f %8.4f %8.4f %8.4f %8.4f %8.4f\n", strike, price.item(), error,
                 delta.item(), vega.item(), rho.item(), -by_years.item());

@@ -70,6 +70,11 @@ function(weft_add_suite name)
   elseif(name STREQUAL "nest")
     # Without optimisation no other suite has nests.
     target_compile_options(weft_test_${name} PRIVATE ${quick_flags} -DWEFT_NEST=1)
+  elseif(name STREQUAL "gradients" AND NOT WEFT_TEST_QUICKLY
+         AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    # Optimised, or as one file, these would take very long.
+    target_compile_options(weft_test_${name} PRIVATE -O0 -DWEFT_NEST=1)
+    set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   else()
     weft_use_test_header(weft_test_${name})
   endif()

@@ -27,7 +27,7 @@ struct GradientProblem : Problem {
     for (const Doubles& result : results) {
       double largest = 0;
       for (const double element : result) largest = std::max(largest, std::abs(element));
-      outputs.push_back(output(std::ssize(result), [&](index_t i) { return result.data()[i]; },
+      outputs.push_back(output(std::ssize(result), [&](index_t i) { return result.begin()[i]; },
                                {.absolute = 1e-3 * largest}));
     }
   }
@@ -48,8 +48,8 @@ struct GeluGradient : GradientProblem {
       const double t = std::tanh(c * (v + 0.044715 * v * v * v));
       const double slope = (1 + t + v * (1 - t * t) * c * (1 + 3 * 0.044715 * v * v)) / 2;
       results[0][0] += v * (1 + t) / 2;
-      results[1].data()[i] = slope;
-      results[2].data()[i % r] += slope;
+      results[1].begin()[i] = slope;
+      results[2].begin()[i % r] += slope;
     }
     add_outputs(results);
   }
@@ -90,8 +90,8 @@ struct NormGradient : GradientProblem {
       const double error = normed(j) * g[j] + b[j] - y[first + j];
       const double slope = 2 * error / (n * n);
       results[0][0] += error * error / (n * n);
-      results[2].data()[j] += slope * normed(j);
-      results[3].data()[j] += slope;
+      results[2].begin()[j] += slope * normed(j);
+      results[3].begin()[j] += slope;
       dx[j] = slope * g[j];
       along_ones += dx[j] / n;
       along_row += dx[j] * normed(j) / n;
@@ -142,15 +142,15 @@ struct RegressionGradient : GradientProblem {
     const auto count = static_cast<double>(n);
     for (index_t i = 0; i != n; ++i) {
       std::vector<float> z(b, b + k);
-      for (index_t j = 0; j != d * k; ++j) z.data()[j % k] += x[i * d + j / k] * w[j];
+      for (index_t j = 0; j != d * k; ++j) z.begin()[j % k] += x[i * d + j / k] * w[j];
       Doubles slopes = normalised(z.data(), 1, k);
-      results[0][0] -= slopes.data()[labels[i]] / count;
+      results[0][0] -= slopes.begin()[labels[i]] / count;
       for (index_t c = 0; c != k; ++c) {
-        slopes.data()[c] = (std::exp(slopes.data()[c]) - (c == labels[i] ? 1 : 0)) / count;
-        results[2].data()[c] += slopes.data()[c];
+        slopes.begin()[c] = (std::exp(slopes.begin()[c]) - (c == labels[i] ? 1 : 0)) / count;
+        results[2].begin()[c] += slopes.begin()[c];
       }
       for (index_t j = 0; j != d * k; ++j)
-        results[1].data()[j] += x[i * d + j / k] * slopes.data()[j % k];
+        results[1].begin()[j] += x[i * d + j / k] * slopes.begin()[j % k];
     }
     add_outputs(results);
   }
@@ -187,7 +187,7 @@ struct MixtureGradient : GradientProblem {
     const Doubles log_priors = normalised(logits, 1, k);
     Doubles joint = log_priors;
     for (index_t j = 0; j != k * d; ++j) {
-      joint.data()[j / d] -=
+      joint.begin()[j / d] -=
           (score(j) * score(j) + std::log(2 * std::numbers::pi)) / 2 + log_spreads[j];
     }
     double total = 0;
@@ -196,9 +196,9 @@ struct MixtureGradient : GradientProblem {
     for (std::size_t c = 0; c != joint.size(); ++c)
       results[3][c] += (joint[c] / total - std::exp(log_priors[c])) / count;
     for (index_t j = 0; j != k * d; ++j) {
-      const double share = joint.data()[j / d] / total / count;
-      results[1].data()[j] += share * score(j) * std::exp(-double{log_spreads[j]});
-      results[2].data()[j] += share * (score(j) * score(j) - 1);
+      const double share = joint.begin()[j / d] / total / count;
+      results[1].begin()[j] += share * score(j) * std::exp(-double{log_spreads[j]});
+      results[2].begin()[j] += share * (score(j) * score(j) - 1);
     }
   }
 };

@@ -59,19 +59,19 @@ auto both(const GradientProblem& problem, Function function, Operands... operand
 }
 
 auto bias_gelu(const GeluGradient& p) {
-  const auto loss = [](auto x, auto bias) { return sum(gelu(x + bias)); };
+  const auto loss = [](const auto& x, const auto& bias) { return sum(gelu(x + bias)); };
   return both(p, loss, view(p.x, p.r, p.r), view(p.bias, p.r));
 }
 
 auto layer_norm(const NormGradient& p) {
-  const auto loss = [y = view(p.y, p.r, p.r)](auto x, auto g, auto b) {
+  const auto loss = [y = view(p.y, p.r, p.r)](const auto& x, const auto& g, const auto& b) {
     return mean(square(weft::layer_norm(x) * g + b - y));
   };
   return both(p, loss, view(p.x, p.r, p.r), view(p.g, p.r), view(p.b, p.r));
 }
 
 auto kl_rows(const KlGradient& problem) {
-  const auto loss = [](auto p, auto q) {
+  const auto loss = [](const auto& p, const auto& q) {
     return sum(kl_divergence(Categorical(logits(p)), Categorical(logits(q))));
   };
   return both(problem, loss, view(problem.p, weft::dim<1>, problem.r),
@@ -79,14 +79,16 @@ auto kl_rows(const KlGradient& problem) {
 }
 
 auto regression(const RegressionGradient& p) {
-  const auto loss = [x = view(p.x, p.n, p.d), labels = view(p.labels, p.n)](auto w, auto b) {
+  const auto loss = [x = view(p.x, p.n, p.d), labels = view(p.labels, p.n)](const auto& w,
+                                                                            const auto& b) {
     return -mean(Categorical(logits(matmul(x, w) + b)).log_prob(labels));
   };
   return both(p, loss, view(p.w, p.d, p.k), view(p.b, p.k));
 }
 
 auto mixture(const MixtureGradient& p) {
-  const auto loss = [x = view(p.x, p.n, p.d)](auto means, auto log_spreads, auto z) {
+  const auto loss = [x = view(p.x, p.n, p.d)](const auto& means, const auto& log_spreads,
+                                              const auto& z) {
     const auto terms = weft::Normal(means, exp(log_spreads)).log_prob(x(all, weft::newaxis));
     return mean(logsumexp(log_softmax(z) + sum(terms, axis<-1>), axis<-1>));
   };

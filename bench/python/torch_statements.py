@@ -1,4 +1,4 @@
-"""The sixteen workloads and some losses as natural statements in PyTorch, for the CPU and for the GPU."""
+"""The sixteen workloads and some losses as natural statements in PyTorch, for CPU and GPU."""
 
 from collections.abc import Callable
 from typing import Any

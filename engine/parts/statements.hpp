@@ -329,7 +329,8 @@ class Statements {
     const auto fill = [&](const auto& result, bool /*is_new*/) {
       write(result, child_at<0>(children(source)), true);
       auto part = source.pass.get().select(result);
-      write(part, Map<T, Add, decltype(part), Values>({}, part, child_at<1>(children(source))), false);
+      write(part, Map<T, Add, decltype(part), Values>({}, part, child_at<1>(children(source))),
+            false);
     };
     // The second statement may fail, or read what the destination held.
     write_through(target, source, is_fresh && can_hold(target, source), is_fresh, fill);

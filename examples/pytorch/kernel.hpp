@@ -15,7 +15,7 @@ auto bias_gelu(const X& x, const Bias& bias) {
 /// The lazy gradients by `x` and by `bias`, from the one by the result.
 template <weft::expression G, weft::expression X, weft::expression Bias>
 auto bias_gelu_gradients(const G& gradient, const X& x, const Bias& bias) {
-  return vjp([](auto a, auto b) { return bias_gelu(a, b); }, gradient, x, bias);
+  return vjp([](const auto& a, const auto& b) { return bias_gelu(a, b); }, gradient, x, bias);
 }
 
 template <class T>

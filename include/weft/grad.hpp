@@ -106,7 +106,13 @@ struct Called<Function, std::index_sequence<Place...>, E...> {
   /// The step for its result, or else the plain tree of a constant.
   static auto result(Function& function, const E&... operands) {
     const auto call = [&function](const auto&... argument) { return function(argument...); };
-    return recorded(node_of(call(argument_for<Key<Place>>(operands)...)));
+    constexpr bool gives_value = value<decltype(call(argument_for<Key<Place>>(operands)...))>;
+    static_assert(gives_value, "weft: the function to differentiate must give one expression");
+    if constexpr (gives_value) {
+      return recorded(node_of(call(argument_for<Key<Place>>(operands)...)));
+    } else {
+      return Scalar<double>{};
+    }
   }
 
   /// The terms of the gradients, from the cotangent `seed` at that result.
@@ -234,7 +240,7 @@ template <class Function, detail::value... E>
   using Result = decltype(Call::result(function, operands...));
   using Executor = detail::executor_for_t<detail::joint_residence(
       {Result::residence, detail::residence_of<E>...})>;
-  return weft::value_and_grad(Executor{}, function, operands...);
+  return weft::value_and_grad(Executor{}, std::forward<Function>(function), operands...);
 }
 
 }  // namespace WEFT_PACK_NAMESPACE

@@ -104,7 +104,8 @@ std::vector<Statement> reductions() {
                 [](const Matrix<>& x) { return sum(x(all, newaxis) - x(range(0, 20)), last); }),
       assigning("own reducer",
                 [](const Matrix<>& x) {
-                  return x - reduce([](auto a, auto b) { return a + b; }, 0, x, last, keepdims);
+                  return x - reduce([](const auto& a, const auto& b) { return a + b; }, 0, x, last,
+                                    keepdims);
                 }),
       assigning("softmax", [](const Matrix<>& x) { return softmax(x); }),
   };
@@ -221,7 +222,7 @@ std::vector<Statement> updates() {
                }),
       updating("gradients",
                [](M out, M x, const Cpu& executor) {
-                 const auto loss = [](auto a, auto b) { return sum(square(a * b)); };
+                 const auto loss = [](const auto& a, const auto& b) { return sum(square(a * b)); };
                  const auto [value, by_a, by_b] =
                      value_and_grad(executor, loss, x, sum(x, axis<0>));
                  assign(out, by_a + by_b + value, executor);

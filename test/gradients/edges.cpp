@@ -18,19 +18,19 @@ auto slope(const F& f, const X& x) {
 
 TEST_CASE("ties share the gradient, and a kink at 0 has none") {
   const auto v = tensor<double>({2, 0, 2, -1});
-  check_values(slope([](auto x) { return max(x) + 10 * min(x); }, v), {0.5, 0, 0.5, 10});
-  check_values(slope([](auto x) { return maximum(x, 0) + 10 * minimum(x, 2); }, v),
+  check_values(slope([](const auto& x) { return max(x) + 10 * min(x); }, v), {0.5, 0, 0.5, 10});
+  check_values(slope([](const auto& x) { return maximum(x, 0) + 10 * minimum(x, 2); }, v),
                {6, 10.5, 6, 10});
-  check_values(slope([](auto x) { return abs(x) + 10 * relu(x); }, v), {11, 0, 11, -1});
-  check_values(slope([](auto x) { return median(x); }, v), {0.25, 0.5, 0.25, 0});
+  check_values(slope([](const auto& x) { return abs(x) + 10 * relu(x); }, v), {11, 0, 11, -1});
+  check_values(slope([](const auto& x) { return median(x); }, v), {0.25, 0.5, 0.25, 0});
 }
 
 TEST_CASE("what is not chosen adds nothing, whatever its derivative") {
   const auto v = tensor<double>({4, 0, -1, nan});
-  check_values(slope([](auto x) { return where(x > 0, sqrt(x) * log(x), 0); }, v),
+  check_values(slope([](const auto& x) { return where(x > 0, sqrt(x) * log(x), 0); }, v),
                {std::log(4.0) / 4 + 0.5, 0, 0, 0});
-  check_values(slope([](auto x) { return sqrt(where(x > 0, x, 0)); }, v), {0.25, 0, 0, 0});
-  check_values(slope([](auto x) { return sqrt(relu(x))(range(0, 3)); }, v), {0.25, 0, 0, 0});
+  check_values(slope([](const auto& x) { return sqrt(where(x > 0, x, 0)); }, v), {0.25, 0, 0, 0});
+  check_values(slope([](const auto& x) { return sqrt(relu(x))(range(0, 3)); }, v), {0.25, 0, 0, 0});
 }
 
 TEST_CASE("a row of missing data adds nothing through a product or a normalisation") {
@@ -38,55 +38,59 @@ TEST_CASE("a row of missing data adds nothing through a product or a normalisati
   rows(7, 3) = nan;
   const auto is_known = !any_of(isnan(rows), axis<1>);
   const auto w = eval(ones<double>(30) * 2);
-  check_values(slope([&](auto x) { return where(is_known, matmul(rows, x), 0); }, w),
+  check_values(slope([&](const auto& x) { return where(is_known, matmul(rows, x), 0); }, w),
                std::vector<double>(30, 39));
-  const auto normed = [&](auto x) {
+  const auto normed = [&](const auto& x) {
     return where(is_known, softmax(rows * x)(all, 0) + layer_norm(rows * x)(all, 0), 0);
   };
   CHECK(all_of(isfinite(slope(normed, w))).item());
-  CHECK(isnan(eval(slope([&](auto x) { return matmul(rows, x); }, w)))(3).item());
+  CHECK(isnan(eval(slope([&](const auto& x) { return matmul(rows, x); }, w)))(3).item());
 }
 
 TEST_CASE("a logit of -inf and a zero probability add nothing") {
   const auto z = tensor<double>({0, -inf, 0});
   const auto p = tensor<double>({0.25, 0, 0.75});
   const double l = std::log(3.0);
-  check_values(slope([](auto x) { return logsumexp(x); }, z), {0.5, 0, 0.5});
-  check_values(slope([&](auto t) { return log_softmax(z * t + p * t)(0); }, tensor<double>(1)),
-               {-0.5 / (1 + std::exp(-0.5))});
-  check_values(slope([](auto x) { return sum(xlogy(softmax(x), softmax(x))); }, z), {0, 0, 0});
-  check_values(slope([](auto x) { return Categorical(probs(x)).entropy(); }, p),
+  check_values(slope([](const auto& x) { return logsumexp(x); }, z), {0.5, 0, 0.5});
+  check_values(
+      slope([&](const auto& t) { return log_softmax(z * t + p * t)(0); }, tensor<double>(1)),
+      {-0.5 / (1 + std::exp(-0.5))});
+  check_values(slope([](const auto& x) { return sum(xlogy(softmax(x), softmax(x))); }, z),
+               {0, 0, 0});
+  check_values(slope([](const auto& x) { return Categorical(probs(x)).entropy(); }, p),
                {0.75 * l, 0, -0.25 * l});
-  const auto divergence = [](auto x, auto y) {
+  const auto divergence = [](const auto& x, const auto& y) {
     return kl_divergence(Categorical(probs(x)), Categorical(logits(y)));
   };
   const auto [value, by_p, by_z] = value_and_grad(divergence, p, z);
   check_values(by_p, {-0.75 * l, 0, 0.25 * l});
   check_values(by_z, {0.25, 0, -0.25});
-  CHECK(all_of(isfinite(slope([](auto x) { return Bernoulli(probs(x)).entropy(); }, p))).item());
+  CHECK(all_of(isfinite(slope([](const auto& x) { return Bernoulli(probs(x)).entropy(); }, p)))
+            .item());
 }
 
 TEST_CASE("products with zeros, and one that underflows") {
   const auto rows = tensor<double>({{2, 0, 3}, {0, 5, 0}, {1e-200, -1e-200, 4}});
-  check_values(slope([](auto x) { return prod(x, axis<1>); }, rows),
+  check_values(slope([](const auto& x) { return prod(x, axis<1>); }, rows),
                {0, 6, 0, 0, 0, 0, -4e-200, 4e-200, 0});
 }
 
 TEST_CASE("a probability near 1 keeps the digits of its gradient") {
   const auto z = tensor<float>({30, 0});
   const double rest = 1 / (1 + std::exp(30.0));
-  check_values(slope([](auto x) { return log_softmax(x)(0); }, z), {rest, -rest}, 1e-6);
-  check_values(slope([](auto x) { return softmax(x)(0); }, z), {rest, -rest}, 1e-6);
-  const auto from_z = [&](auto x) {
+  check_values(slope([](const auto& x) { return log_softmax(x)(0); }, z), {rest, -rest}, 1e-6);
+  check_values(slope([](const auto& x) { return softmax(x)(0); }, z), {rest, -rest}, 1e-6);
+  const auto from_z = [&](const auto& x) {
     return kl_divergence(Categorical(logits(z)), Categorical(logits(x)));
   };
   const double gap = 1 / (1 + std::exp(29.0)) - rest;
   check_values(slope(from_z, tensor<float>({29, 0})), {-gap, gap}, 1e-6);
-  check_values(slope([](auto x) { return sigmoid(x) + tanh(x / 2); }, z), {3 * rest, 0.75}, 1e-6);
+  check_values(slope([](const auto& x) { return sigmoid(x) + tanh(x / 2); }, z), {3 * rest, 0.75},
+               1e-6);
 }
 
 TEST_CASE("layer_norm keeps its digits far from 0, and at any scale") {
-  const auto first = [](auto x) { return layer_norm(x, 0)(0); };
+  const auto first = [](const auto& x) { return layer_norm(x, 0)(0); };
   const double unit = 1 / (6 * std::sqrt(2.0 / 3));
   check_values(slope(first, tensor<float>({16777000.F, 16777001.F, 16777002.F})),
                {unit, -2 * unit, unit}, 1e-6);
@@ -94,7 +98,7 @@ TEST_CASE("layer_norm keeps its digits far from 0, and at any scale") {
                {unit, -2 * unit, unit}, 1e-6);
   check_values(slope(first, tensor<double>({0x1p900, 0x2p900, 0x3p900})) * 0x1p900,
                {unit, -2 * unit, unit});
-  check_values(slope([](auto x) { return stddev(x); }, tensor<float>({3, 3})), {0, 0});
+  check_values(slope([](const auto& x) { return stddev(x); }, tensor<float>({3, 3})), {0, 0});
 }
 
 }  // namespace

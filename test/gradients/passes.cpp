@@ -28,4 +28,19 @@ TEST_CASE("matrix products") {
              signed_values(3, 4, 5));
 }
 
+TEST_CASE("a quantile that is rounded to one of its two elements still has both") {
+  const auto slope = [](double q, const auto& x) {
+    return std::get<0>(grad([q](const auto& v) { return quantile(v, q); }, x));
+  };
+  check_values(slope(0.625, tensor<float>({1e7F + 1, 0, 1e7F})), {0.25, 0, 0.75});
+  check_values(slope(0.875, tensor<float>({1e7F + 1, 0, 1e7F})), {0.75, 0, 0.25});
+  check_values(slope(0.5, tensor<float>({1, 0, 1})), {0.5, 0, 0.5});
+  check_values(slope(1, tensor<float>({1, 3, 2})), {0, 1, 0});
+}
+
+TEST_CASE("missing data that no running product reads adds nothing") {
+  const auto first_two = [](const auto& v) { return sum(cumprod(v)(range(0, 2))); };
+  check_values(std::get<0>(grad(first_two, tensor<double>({2, 3, std::nan("")}))), {4, 2, 0});
+}
+
 }  // namespace weft::test

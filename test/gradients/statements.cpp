@@ -22,7 +22,8 @@ TEST_CASE("broadcasting is undone, also that of a dynamic 1, and over no element
 TEST_CASE("each gradient has the type of its operand, which may be a scalar or lazy") {
   const auto halves = tensor<bfloat16>({1, 2, 3});
   const auto counts = tensor<int>({4, 5, 6});
-  const auto loss = [](auto h, auto n, auto s, auto e, auto /*unused*/) {
+  const auto loss = [](const auto& h, const auto& n, const auto& s, const auto& e,
+                       const auto& /*unused*/) {
     return sum(h * h * n * s * e) + sum(stop_gradient(h) * eval(stop_gradient(e)));
   };
   const auto [value, dh, dn, ds, de, unused] = value_and_grad(
@@ -40,18 +41,32 @@ TEST_CASE("each gradient has the type of its operand, which may be a scalar or l
 
 TEST_CASE("the uses of a let add up before they go on") {
   const auto c = signed_values(4);
-  const auto twice = [](const auto& e) { return let(e, [](auto v) { return sin(v) * v; }); };
+  const auto twice = [](const auto& e) { return let(e, [](const auto& v) { return sin(v) * v; }); };
   CHECK_VJP(twice(twice(twice(twice(twice(twice(x)))))), signed_values(4));
   // Two of one type, with other values.
   CHECK_VJP(twice(x * c) * twice(x * eval(c + 1)), signed_values(4));
-  CHECK_VJP(std::get<1>(let(exp(x), [](auto v) { return std::tuple{v, v * v}; })), c);
+  CHECK_VJP(std::get<1>(let(exp(x), [](const auto& v) { return std::tuple{v, v * v}; })), c);
+}
+
+TEST_CASE("the slices of an array add their gradients to one array") {
+  const auto loss = [](const auto& x) {
+    return sum(square(x(range(1, {})) - x(range({}, -1)))) + sum(x * x) + sum(x(range({}, {}, -3)));
+  };
+  auto x = signed_values(70'001);
+  check_value_and_grad(loss, signed_values(37));
+  const auto [value, slope] = value_and_grad(loss, x);
+  const auto expected = elements_of(x - slope);
+  const auto [lazy] = grad(loss, x);
+  CHECK(explain(store(x, x - lazy)).scratch_bytes == x.size() * 8);
+  x -= lazy;
+  CHECK(elements_of(x) == expected);
 }
 
 TEST_CASE("a fuse reads all the gradients as they were before its first store") {
   for (const index_t n : {3, 100'000}) {
     auto a = full<double>(2, n);
     auto b = full<double>(3, n);
-    const auto [ga, gb] = grad([](auto x, auto y) { return sum(x * y); }, a, b);
+    const auto [ga, gb] = grad([](const auto& x, const auto& y) { return sum(x * y); }, a, b);
     for (int step = 0; step != 4; ++step) fuse(store(a, a - ga), store(b, b - gb));
     CHECK(all_of(a == -8).item());
     CHECK(all_of(b == 8).item());
@@ -70,12 +85,15 @@ TEST_CASE("so it does in stores of other shapes, and beside a product") {
     fuse(store(w, w - gw), store(b, b - gb));
     check_values(concat(w, b(newaxis)), expected, 1e-11);
   };
-  check_step([&](auto w, auto b) { return mean(square(sum(data * w, axis<-1>) + b)); });
-  check_step([&](auto w, auto b) { return mean(matmul(data, w)) * 2 + sum(w) * b; });
+  check_step(
+      [&](const auto& w, const auto& b) { return mean(square(sum(data * w, axis<-1>) + b)); });
+  check_step([&](const auto& w, const auto& b) { return mean(matmul(data, w)) * 2 + sum(w) * b; });
 }
 
 TEST_CASE("gradients that share a loop share a pass, with the same bits on any threads") {
-  const auto loss = [](auto x, auto g, auto b) { return sum(sin(layer_norm(x) * g + b)); };
+  const auto loss = [](const auto& x, const auto& g, const auto& b) {
+    return sum(sin(layer_norm(x) * g + b));
+  };
   auto x = signed_values(701, 130);
   auto g = signed_values(130);
   auto b = signed_values(130);
@@ -98,10 +116,10 @@ TEST_CASE("gradients that share a loop share a pass, with the same bits on any t
 TEST_CASE("bad shapes and bad data are errors, and nothing is written") {
   auto mean = ones<double>(3);
   auto spread = tensor<double>({1, -1, 1});
-  CHECK_THROWS_AS(static_cast<void>(vjp([](auto x) { return -x; }, ones<double>(4), mean)),
+  CHECK_THROWS_AS(static_cast<void>(vjp([](const auto& x) { return -x; }, ones<double>(4), mean)),
                   ShapeError);
-  const auto [by_mean, by_spread] =
-      grad([](auto m, auto s) { return sum(Normal(m, s).log_prob(0)); }, mean, spread);
+  const auto [by_mean, by_spread] = grad(
+      [](const auto& m, const auto& s) { return sum(Normal(m, s).log_prob(0)); }, mean, spread);
   CHECK_THROWS_WITH_AS(fuse(store(mean, by_mean), store(spread, by_spread)),
                        doctest::Contains("Normal: stddev"), ValueError);
   check_values(concat(mean, spread), {1, 1, 1, 1, -1, 1});

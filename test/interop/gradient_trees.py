@@ -107,7 +107,7 @@ class Tree:
 
     def reference(self, case):
         given = {name: torch.tensor(values, requires_grad=True) for name, values in case.items()}
-        value = eval(self.theirs, NAMES | given)  # noqa: S307
+        value = eval(self.theirs, NAMES | given)
         slopes = torch.autograd.grad(value, [given["a"], given["b"]], materialize_grads=True)
         return [each.detach().numpy() for each in (value, *slopes)]
 

@@ -40,7 +40,10 @@ class Operators(unittest.TestCase):
 
     def test_the_gradients_in_each_type_and_layout(self):
         for dtype in (torch.float32, torch.float64, torch.float16, torch.bfloat16):
-            for x, bias in [*operands(dtype), (torch.randn(9, 5).to(dtype), torch.ones(1).to(dtype))]:
+            for x, bias in [
+                *operands(dtype),
+                (torch.randn(9, 5).to(dtype), torch.ones(1).to(dtype)),
+            ]:
                 given = x.requires_grad_(), bias.requires_grad_()
                 for seed in (torch.randn(x.shape).to(dtype), x.new_ones(()).expand(x.shape)):
                     by_x, by_bias = torch.autograd.grad(bias_gelu(*given), given, seed)

@@ -53,7 +53,8 @@ auto adjoint(const Scan<Multiply, Slot>& /*pass*/, By<0> /*by*/, const G& g, con
   const auto is_first_zero = x == 0 && zeros == 1;
   const auto factors = reusable(where(is_first_zero, 1, as_type<double>(x)));
   const auto terms = reusable(weighted(g, weft::cumprod(factors, axis_in<Slot>)));
-  return where(zeros == 0, sums_to_end<Slot>(where(zeros == 0, terms, 0)) / factors,
+  const auto sums = reusable(sums_to_end<Slot>(where(zeros == 0, terms, 0)));
+  return where(zeros == 0, where(sums == 0, 0, sums / factors),
                where(is_first_zero, sums_to_end<Slot>(terms), 0));
 }
 
@@ -93,12 +94,14 @@ auto adjoint(const SortedValues<Slot>& pass, By<0> /*by*/, const G& g, const Y& 
 /// The two elements around the quantile share it, and each of them with those that equal it.
 template <class T, unsigned Slots, expression G, expression Y, expression X>
 auto adjoint(const Quantiles<T, Slots>& pass, By<0> /*by*/, const G& g, const Y& y, const X& x) {
-  const double upper_share =
-      quantile_place(pass.q, count_along(x.shape().extents(), Slots)).fraction;
-  const auto lower = fold_slots<Extreme<T, true>, Slots>(where(x <= y, x, -plus_infinity));
-  const auto upper = fold_slots<Extreme<T, false>, Slots>(where(x >= y, x, plus_infinity));
-  const auto shares = shared_among<Slots>(g * (1 - upper_share), x == reusable(lower)) +
-                      shared_among<Slots>(g * upper_share, x == reusable(upper));
+  const auto [rank, upper_share] = quantile_place(pass.q, count_along(x.shape().extents(), Slots));
+  const auto below = fold_slots<Extreme<T, true>, Slots>(where(x < y, x, -plus_infinity));
+  const auto above = fold_slots<Extreme<T, false>, Slots>(where(x > y, x, plus_infinity));
+  // The result may have been rounded to one of the two, so counts tell which they are.
+  const auto lower = reusable(where(total_of<Slots>(x < y) > rank, below, y));
+  const auto upper = reusable(where(total_of<Slots>(x <= y) <= rank + 1, above, y));
+  const auto shares = shared_among<Slots>(g * (1 - upper_share), x == lower) +
+                      shared_among<Slots>(g * upper_share, x == upper);
   return where(isnan(y), weighted(g, y), shares);
 }
 

@@ -75,6 +75,8 @@ struct Elementwise : Rule {
 
   template <tree_node... X>
   auto operator()(const X&... x) const {
+    static_assert(floating<T> || users_derivatives() == 0,
+                  "weft: a function with a derivative must give a floating type");
     return Map<T, Operation, X...>(broadcast_shapes(Operation::name, x.shape...), operation, x...);
   }
 
@@ -96,11 +98,19 @@ struct Elementwise : Rule {
 
   static constexpr bool is_users = requires(const Operation& own) { function_in(own); };
 
+  static constexpr int users_derivatives() {
+    if constexpr (is_users) {
+      return derivative_count<
+          std::remove_cvref_t<decltype(function_in(std::declval<Operation>()))>>;
+    } else {
+      return 0;
+    }
+  }
+
   template <int I, tree_node... X>
   static constexpr Way find_way() {
     if constexpr (is_users) {
-      using Function = std::remove_cvref_t<decltype(function_in(std::declval<Operation>()))>;
-      return I < derivative_count<Function> ? Way::open : Way::user_function;
+      return I < users_derivatives() ? Way::open : Way::user_function;
     } else if constexpr (std::same_as<Operation, Where> || is_an_operand<I> ||
                          signature_t<I, X...>::exists) {
       return Way::open;

@@ -139,7 +139,7 @@ struct Slicing : Rule {
  private:
   /// `g` at the index of subscript `I` and of each later one, and 0 elsewhere.
   template <std::size_t I, tree_node G, any_shape S>
-  [[nodiscard]] auto at_indices(Cotangent<G> g, [[maybe_unused]] const S& shape) const {
+  [[nodiscard]] auto at_indices(const Cotangent<G>& g, [[maybe_unused]] const S& shape) const {
     if constexpr (I == sizeof...(Subscripts)) {
       return g;
     } else if constexpr (!extent<std::tuple_element_t<I, decltype(subscripts)>>) {
@@ -147,9 +147,9 @@ struct Slicing : Rule {
     } else {
       constexpr std::size_t along = subscript_axes<S, Subscripts...>[I];
       const index_t index = checked_index<along>(to_index(std::get<I>(subscripts)), shape);
-      g.extents[first_slot(S::rank) + along] = shape.extents()[along];
-      return at_indices<I + 1>(g.with(only_where(positions_along<along>(shape) == index, g.values)),
-                               shape);
+      auto wider = g.with(only_where(positions_along<along>(shape) == index, g.values));
+      wider.extents[first_slot(S::rank) + along] = shape.extents()[along];
+      return at_indices<I + 1>(wider, shape);
     }
   }
 };

@@ -186,7 +186,7 @@ auto traced_let(const E& e, Body&& body) {
   if constexpr (!reverse::is_step<std::remove_const_t<decltype(bound)>>) {
     return weft::let(wrap_node(bound), std::forward<Body>(body));
   } else if constexpr (const auto v = reverse::variable<Key>(reverse::value_of(bound));
-                       expression<std::invoke_result_t<Body, decltype((v))>>) {
+                       expression<std::invoke_result_t<Body, decltype(v)&>>) {
     const auto result = reverse::recorded(node_of(std::forward<Body>(body)(v)));
     return wrap_node(reverse::stepped(reverse::Scope<Key>{}, bound, result));
   } else {
