@@ -27,7 +27,7 @@ TEST_CASE("joins") {
 TEST_CASE("gathers") {
   const auto m = signed_values(3, 7);
   const auto rows = tensor<int>({{2, 0}, {-1, 2}});
-  const auto each = tensor<int>({{6}, {0}, {-2}});
+  const auto each = eval(tensor<int>({6, 0, -2})(all, newaxis));
   CHECK_VJP(take(x, rows), m);
   CHECK_VJP(take(exp(x), rows, axis<1>), m);
   CHECK_VJP(take_along(x, each) * take(x, 1), m);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <iterator>
 #include <type_traits>
 #include <utility>
 
@@ -89,12 +88,14 @@ struct Elementwise : Rule {
                          Signature<Operation, I, sizeof...(X), lane_of_t<X>...>,
                          Signature<Operation, I, sizeof...(X), lane_of_t<X>..., Pack<Real, 1>>>;
 
+  // For an array in a class template, nvcc knows `sizeof` but not `std::size`.
   template <int I>
   static constexpr bool is_an_operand =
-      requires { requires I < std::ssize(Operation::derivative_operands); };
+      requires { requires I * sizeof(int) < sizeof(Operation::derivative_operands); };
 
   template <int I>
-  static constexpr bool has_slope = requires { requires I < std::ssize(Operation::slopes); };
+  static constexpr bool has_slope =
+      requires { requires I * sizeof(int) < sizeof(Operation::slopes); };
 
   static constexpr bool is_users = requires(const Operation& own) { function_in(own); };
 
