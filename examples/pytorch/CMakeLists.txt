@@ -24,7 +24,8 @@ target_include_directories(operators SYSTEM PRIVATE ${torch_headers})
 target_link_directories(operators PRIVATE ${torch_folders})
 target_link_libraries(operators PRIVATE weft::weft c10 torch_cpu)
 # A wheel may run on another machine, so the kernels are built for each kind of CPU.
-weft_add_dispatched(operators SOURCES cpu_kernels.cpp FUNCTIONS weft_ops::bias_gelu_on_cpu)
+weft_add_dispatched(operators SOURCES cpu_kernels.cpp
+                    FUNCTIONS weft_ops::bias_gelu_on_cpu weft_ops::gradients_on_cpu)
 
 include(CheckLanguage)
 if(torch_has_cuda AND TARGET weft::cuda)

@@ -141,11 +141,29 @@ def source(trees):
     )
 
 
-def faults_of(program, tree, case, folder):
-    """The names of the results that differ from PyTorch's."""
+def run(program, tree, case, folder):
+    """Runs weft on a case, and gives the value."""
     for name, values in case.items():
         np.save(folder / name, values)
     subprocess.run([program, str(tree.seed), folder], check=True)
+    return np.load(folder / "value.npy")
+
+
+def agrees_with_differences(program, tree, case, folder):
+    """Whether the gradients in `folder` give the slope of weft's value in a random direction."""
+    numbers, step = np.random.default_rng(tree.seed), 1e-7
+    direction = {name: numbers.normal(size=case[name].shape) for name in "ab"}
+    slope = sum(np.vdot(np.load(folder / f"by_{name}.npy"), direction[name]) for name in "ab")
+    above, below = (
+        run(program, tree, case | {n: case[n] + way * direction[n] for n in "ab"}, folder)
+        for way in (step, -step)
+    )
+    return abs((above - below) / (2 * step) - slope) <= 1e-5 * (1 + abs(slope) + abs(above))
+
+
+def faults_of(program, tree, case, folder):
+    """The names of the results that differ from PyTorch's, or from differences."""
+    run(program, tree, case, folder)
     value, by_a, by_b = tree.reference(case)
     if not all(np.isfinite(each).all() for each in (value, by_a, by_b)):
         return None
@@ -157,6 +175,10 @@ def faults_of(program, tree, case, folder):
         scale = 1 + np.abs(wanted).max(initial=0)
         if got.shape != wanted.shape or not np.allclose(got, wanted, rtol=0, atol=1e-8 * scale):
             faults.append(name)
+    # Among many elements, a step is likely to cross some kink.
+    is_smooth = case["c"].size < 1000 and "stop_gradient" not in tree.ours
+    if is_smooth and not agrees_with_differences(program, tree, case, folder):
+        faults.append("differences")
     return faults
 
 
