@@ -1,6 +1,7 @@
 // The rules of the nodes that give the same elements under other indices, and of gathers.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <tuple>
@@ -129,7 +130,10 @@ struct Slicing : Rule {
                           const X& x) const {
     using S = shape_of_t<X>;
     if constexpr ((std::same_as<Subscripts, Range> || ...)) {
-      return placed(*this, g, y, x);
+      const auto list = std::apply(
+          [](const Subscripts&... each) { return std::array{to_subscript(each)...}; }, subscripts);
+      const Reindexing how = slicing(x.shape.extents(), list, shape_of_t<Y>::rank);
+      return placed(Reindex<shape_of_t<Y>, Picks::anyhow>{{}, how}, g, y, x);
     } else {
       constexpr AxisOrder order = packed_order(slicing_order<S, Subscripts...>);
       return at_indices<0>(unpermuted<order, shape_of_t<Y>::rank, S::rank>(g), x.shape);
