@@ -54,7 +54,7 @@ struct ValueAndGrad {
 };
 
 template <class Function, weft::expression... Operands>
-auto both(const GradientProblem& problem, Function function, Operands... operands) {
+auto both(const GradientProblem& problem, const Function& function, Operands... operands) {
   return ValueAndGrad<Function, Operands...>{&problem, function, {operands...}};
 }
 
