@@ -29,18 +29,51 @@ WEFT_INLINE V silu(V x) {
   return x * one / mul_add(reduced_exp(minus_ln2_times(a, n.value())), power, one);
 }
 
+/// Below this, `gelu` and its derivative are -0: the power of two in `gelu_odds` is exactly
+/// infinity.
+template <float_lanes V>
+WEFT_INLINE V gelu_floor() {
+  return constant<V>(-10.06F, -21.16);
+}
+
+/// A product of a fraction near 1 and a power of two.
+template <float_lanes V>
+struct GeluOdds {
+  V fraction;
+  V power;
+};
+
+/// The e^(-2 u) of `gelu`, but at least 2^-64, for `x` from `gelu_floor` on.
+template <float_lanes V>
+WEFT_INLINE GeluOdds<V> gelu_odds(V x) {
+  using std::numbers::inv_sqrtpi, std::numbers::log2e, std::numbers::sqrt2;
+  constexpr double linear = -2 * log2e * sqrt2 * inv_sqrtpi;
+  const V power = larger(V(-64), x * mul_add(x * x, V(0.044715 * linear), V(linear)));
+  const auto n = NormalExponent<V>::nearest(power);
+  const V r = power - n.value();
+  return {mul_add(short_exp2_series(r), r, V(1)), power_of_two(n)};
+}
+
 /// x (1 + tanh(u)) / 2, where u = sqrt(2 / pi) (x + 0.044715 x^3). As x / (1 + e^(-2 u)) it takes
 /// fewer operations, and does not cancel for negative x.
 template <float_lanes V>
 WEFT_INLINE V gelu(V x) {
-  using std::numbers::inv_sqrtpi, std::numbers::log2e, std::numbers::sqrt2;
-  constexpr double linear = -2 * log2e * sqrt2 * inv_sqrtpi;
-  // Here the power of two is exactly infinity, so everything below gives -0.
-  x = larger(constant<V>(-10.06F, -21.16), x);
-  const V power = larger(V(-64), x * mul_add(x * x, V(0.044715 * linear), V(linear)));
-  const auto n = NormalExponent<V>::nearest(power);
-  const V r = power - n.value();
-  return x / mul_add(mul_add(short_exp2_series(r), r, V(1)), power_of_two(n), V(1));
+  x = larger(gelu_floor<V>(), x);
+  const auto [fraction, power] = gelu_odds(x);
+  return x / mul_add(fraction, power, V(1));
+}
+
+/// The derivative of `gelu`: s + 2 x u' s (1 - s), where s = 1 / (1 + e^(-2 u)).
+template <float_lanes V>
+WEFT_INLINE V gelu_slope(V x) {
+  constexpr double linear = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+  // From 8 on it is 1.
+  x = confine(x, gelu_floor<V>(), V(8));
+  const auto [fraction, power] = gelu_odds(x);
+  const V s = V(1) / mul_add(fraction, power, V(1));
+  // 1 - s, which does not cancel. At the floor the product is NaN, and `smaller` gives the 1.
+  const V rest = smaller(fraction * power * s, V(1));
+  return s * mul_add(x * mul_add(x * x, V(3 * 0.044715 * linear), V(linear)), rest, V(1));
 }
 
 /// The sigmoid at a point, and its derivative.
@@ -57,17 +90,6 @@ WEFT_INLINE Logistic<V> logistic(V x) {
   const V upper = V(1) / (V(1) + e);
   const V lower = e * upper;
   return {select(x > V(0), upper, lower), upper * lower};
-}
-
-/// The derivative of `gelu`.
-template <float_lanes V>
-WEFT_INLINE V gelu_slope(V x) {
-  constexpr double linear = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
-  // Beyond these ends it has reached 0 and 1.
-  x = confine(x, constant<V>(-10, -21), constant<V>(10, 21));
-  const V square = x * x;
-  const auto [value, slope] = logistic(x * mul_add(square, V(0.044715 * linear), V(linear)));
-  return mul_add(x * mul_add(square, V(3 * 0.044715 * linear), V(linear)), slope, value);
 }
 
 /// log(1 + e^-|x|), by the identity of `log_excess`: the argument needs no reduction.

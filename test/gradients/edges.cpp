@@ -1,7 +1,9 @@
 // Ties, branches that are not taken, zero probabilities, and accuracy where a formula would cancel.
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <tuple>
+#include <vector>
 
 #include "gradients/differences.hpp"
 
@@ -87,6 +89,25 @@ TEST_CASE("a probability near 1 keeps the digits of its gradient") {
   check_values(slope(from_z, tensor<float>({29, 0})), {-gap, gap}, 1e-6);
   check_values(slope([](const auto& x) { return sigmoid(x) + tanh(x / 2); }, z), {3 * rest, 0.75},
                1e-6);
+}
+
+TEST_CASE("gelu's slope keeps its digits in the tails, and reaches 0 and 1") {
+  const auto of_gelu = [](const auto& x) { return gelu(x); };
+  const auto places = eval(arange<double>(-76, 97) / 8);
+  std::vector<double> expected;
+  for (const long double x : places) {
+    const long double scale = 2 * std::sqrt(2 / std::numbers::pi_v<long double>);
+    const long double odds = std::exp(-scale * (x + 0.044715L * x * x * x));
+    const long double rate = scale * (1 + 3 * 0.044715L * x * x);
+    expected.push_back(static_cast<double>((1 + x * rate * odds / (1 + odds)) / (1 + odds)));
+  }
+  // The slope is 0 near -0.75, where its terms cancel.
+  check_values(slope(of_gelu, places), expected, 1e-12);
+  check_values(slope(of_gelu, cast<float>(places)), expected, 2e-4);
+  const auto far = tensor<double>({-inf, -1e30, -30, 30, 1e30, inf});
+  check_values(slope(of_gelu, far), {0, 0, 0, 1, 1, 1});
+  check_values(slope(of_gelu, cast<float>(far)), {0, 0, 0, 1, 1, 1});
+  CHECK(isnan(slope(of_gelu, tensor<double>(nan))).item());
 }
 
 TEST_CASE("layer_norm keeps its digits far from 0, and at any scale") {
