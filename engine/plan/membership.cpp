@@ -127,6 +127,7 @@ class MemberSearch {
 
   /// A pass may have its operands in common only with one before it, which a second sweep knows.
   List<Member, 2> find() && {
+    if (candidates_.have_outputs) found_before_ = optional_operands_of(members_[0]);
     sweep();
     if (candidates_.have_outputs) {
       found_before_ = std::exchange(members_, {members_[0]});
@@ -147,6 +148,22 @@ class MemberSearch {
   }
 
   [[nodiscard]] const Loop& loop_of(int index) const { return program_.passes[index].loop; }
+
+  /// The optional passes that `reader` reads. It would have their operands if they were repeated.
+  [[nodiscard]] List<Member, 2> optional_operands_of(const Member& reader) const {
+    List<Member, 2> found;
+    const Loop& loop = loop_of(reader.pass);
+    for (int index = 0; index != reader.pass; ++index) {
+      if (program_.passes[index].optional == StageId{}) continue;
+      const LoopOperand& written = result_operand(loop_of(index));
+      for (const LoopOperand& operand : loop.operands) {
+        if (!share_scratch(written, operand)) continue;
+        auto slots = slots_read(program_.scratch[written.scratch], loop, operand, reader.slots);
+        if (slots) found.push_back({index, std::move(*slots), Member::Result::local});
+      }
+    }
+    return found;
+  }
 
   /// A pass whose result is read by members only, and only within the block just computed.
   [[nodiscard]] std::optional<Member> as_local(int index) const {

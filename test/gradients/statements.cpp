@@ -1,5 +1,6 @@
 // The shapes and types of gradients, and when a statement computes them.
 #include <concepts>
+#include <string>
 #include <tuple>
 
 #include "gradients/differences.hpp"
@@ -111,6 +112,24 @@ TEST_CASE("gradients that share a loop share a pass, with the same bits on any t
   CHECK(allclose(x, std::get<0>(expected), 1e-10));
   CHECK(allclose(g, std::get<1>(expected), 1e-10));
   CHECK(allclose(b, std::get<2>(expected), 1e-10));
+}
+
+TEST_CASE("costly work that two loops of a shared pass read is done once") {
+  const auto loss = [](const auto& p, const auto& q) {
+    return sum(kl_divergence(Categorical(logits(p)), Categorical(logits(q))));
+  };
+  auto p = signed_values(600);
+  auto q = signed_values(701, 600);
+  check_value_and_grad(loss, p, q);
+  const auto [dp, dq] = grad(loss, p, q);
+  const Plan plan = explain(store(p, dp), store(q, dq), Cpu{.threads = 1});
+  int exponentials = 0;
+  for (auto at = plan.description.find("exp("); at != std::string::npos;
+       at = plan.description.find("exp(", at + 1)) {
+    ++exponentials;
+  }
+  CHECK(exponentials == 2);  // One for each operand.
+  CHECK(plan.scratch_bytes < q.size() * 2);
 }
 
 TEST_CASE("bad shapes and bad data are errors, and nothing is written") {
