@@ -212,7 +212,7 @@ class MemberSearch {
           std::ranges::count(members_, other, &Member::pass) != 0) {
         continue;
       }
-      if (are_ordered(loop_of(index), loop_of(other))) return false;
+      if (must_precede(program_, program_.passes[index], program_.passes[other])) return false;
     }
     return true;
   }

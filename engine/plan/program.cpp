@@ -344,7 +344,7 @@ void put_small_passes_last(Program& program) {
   auto& passes = program.passes;
   for (auto early_end = passes.end(), pass = passes.end(); pass != passes.begin();) {
     --pass;
-    const auto waits = [&](const Pass& later) { return are_ordered(pass->loop, later.loop); };
+    const auto waits = [&](const Pass& later) { return must_precede(program, *pass, later); };
     if (pass->is_large() || !pass->checks.empty() || std::any_of(pass + 1, early_end, waits))
       continue;
     std::rotate(pass, pass + 1, early_end--);
@@ -386,6 +386,12 @@ LoopOperand Program::add_scratch(ElementType type, const PerAxis& extents, const
           .type = type,
           .scratch = scratch.append({type, extents}),
           .strides = strides};
+}
+
+bool must_precede(const Program& program, const Pass& pass, const Pass& later) {
+  const bool overwrites =
+      !program.is_fresh && result_operand(pass.loop).kind == LoopOperand::Kind::memory;
+  return (overwrites && !later.checks.empty()) || are_ordered(pass.loop, later.loop);
 }
 
 bool is_better_repeated(const Program& program, const Pass& pass) {

@@ -62,6 +62,10 @@ struct Program {
   LoopOperand add_scratch(ElementType type, const PerAxis& extents, const PerAxis& strides);
 };
 
+/// Whether `pass` must stay before `later`: for what they read and write, or so that a check which
+/// fails finds no store done without those before it.
+bool must_precede(const Program& program, const Pass& pass, const Pass& later);
+
 /// Whether `pass` is optional, and its scratch is so large that computing the stage again in each
 /// loop is cheaper.
 bool is_better_repeated(const Program& program, const Pass& pass);

@@ -83,6 +83,23 @@ TEST_CASE("a bad index is named, and the destination stays as it was") {
   }
 }
 
+TEST_CASE("a fuse that throws has done no store without those before it") {
+  for (const index_t n : {index_t{5}, index_t{200'000}}) {
+    const Vector source = ones<float>(n);
+    Vector first = zeros<float>(n);
+    Vector second = zeros<float>(n + 1);
+    Vector failing = zeros<float>(2);
+    Vector last = zeros<float>(n);
+    const Positions bad = vector_of<index_t>({0, n + 1});
+    // The first store could wait for the last, which has its operand.
+    CHECK_THROWS_AS(fuse(store(first, source * 2), store(second, second + 2),
+                         store(failing, take(second, bad)), store(last, source * 3)),
+                    IndexError);
+    CHECK(min(first).item() >= max(second).item());
+    CHECK(max(last).item() == 0);
+  }
+}
+
 TEST_CASE("a tensor keeps its shape when a gather of another shape fails") {
   Vector out = vector_of<float>({7});
   CHECK_THROWS_AS(out = take(counting<float>(3), vector_of<index_t>({0, 3})), IndexError);
