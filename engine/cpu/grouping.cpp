@@ -31,8 +31,9 @@ class Grouper {
   [[nodiscard]] Group choose() const {
     Group fused = search(true);
     if (is_worthwhile(fused)) return fused;
+    if (loop_.folds() || loop_.maps_lines()) return search(false);
     // An elementwise loop by itself needs no blocks: threads share its tiles.
-    return loop_.folds() || loop_.maps_lines() ? search(false) : Group{{{last_, {}}}, {}};
+    return {{{last_, {}}}, {}};
   }
 
   /// The same with other results than that of the last pass, if any of them is worth it.
