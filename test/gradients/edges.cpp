@@ -77,6 +77,15 @@ TEST_CASE("products with zeros, and one that underflows") {
                {0, 6, 0, 0, 0, 0, -4e-200, 4e-200, 0});
 }
 
+TEST_CASE("the gradient of a product by an infinite factor is the product of the others") {
+  constexpr double infinite = std::numeric_limits<double>::infinity();
+  const auto rows = tensor<double>({{-infinite, 2, 3}, {infinite, -infinite, 3}});
+  const auto expected =
+      tensor<double>({{6, -infinite, -infinite}, {-infinite, infinite, -infinite}});
+  const auto product = [](const auto& x) { return prod(x, axis<1>); };
+  CHECK(sum(slope(product, rows) != expected).item() == 0);
+}
+
 TEST_CASE("a probability near 1 keeps the digits of its gradient") {
   const auto z = tensor<float>({30, 0});
   const double rest = 1 / (1 + std::exp(30.0));

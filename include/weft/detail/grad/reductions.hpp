@@ -36,12 +36,15 @@ auto is_picked(const X& x, const Y& y) {
   return x == y || (isnan(x) && isnan(y));
 }
 
-/// For each element, the product of the others along `Slots`, in `double`.
+/// For each element, the product of the others along `Slots`, in `double`. Zeros and infinities
+/// cannot be divided out again, so they are counted instead.
 template <unsigned Slots, expression X>
 auto product_of_others(const X& x) {
   using T = value_of_t<X>;
   const auto is_zero = x == 0;
-  const auto factors = reusable(where(is_zero, 1, x));
+  const auto is_infinite = isinf(x);
+  const auto factors = reusable(where(is_zero, 1, where(is_infinite, copysign(T{1}, x), x)));
+  const auto infinities = reusable(total_of<Slots>(is_infinite));
   const auto zeros = reusable(total_of<Slots>(is_zero));
   const auto product = reusable(fold_slots<ProductOf<T>, Slots>(factors));
   const auto quotient = [&] {
@@ -54,7 +57,9 @@ auto product_of_others(const X& x) {
                    product / factors, root / factors * copysign(root, product));
     }
   }();
-  return where(zeros == as_type<index_t>(is_zero), quotient, 0);
+  return where(zeros == as_type<index_t>(is_zero), quotient, 0) *
+         where(infinities == as_type<index_t>(is_infinite), 1.0,
+               std::numeric_limits<double>::infinity());
 }
 
 /// `Reducer` over `Slots`.
